@@ -1,0 +1,37 @@
+// Where a call runs and what it may use. None of these settings changes a result.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace nucleate {
+
+struct Progress {
+  std::string_view phase;  ///< "preparing", "seeding", "iterating" or "labelling".
+  std::size_t done = 0;    ///< Seeds chosen, or iterations finished.
+  std::size_t limit = 0;   ///< The most that `done` can reach; 0 if the phase has no steps.
+};
+
+struct Execution {
+  /// "auto" or "cpu"; "cpu:NAME" forces one of `instruction_sets()`; "reference" is the plain, slow
+  /// implementation that every other must equal.
+  std::string device = "auto";
+  /// 0 follows the CPU affinity, the container's quota and OMP_NUM_THREADS.
+  std::size_t n_threads = 0;
+  /// Bytes of working memory beyond the input and the result. 0 lets the library choose.
+  std::size_t max_memory = 0;
+  /// Called on the calling thread about every 50 ms. To cancel, throw: the exception reaches the
+  /// caller.
+  std::function<void(const Progress&)> on_progress = {};
+};
+
+/// The instruction sets that this build can run on this processor, fastest first.
+std::vector<std::string> instruction_sets();
+
+/// The library's version, such as "0.1.0".
+std::string_view version();
+
+}  // namespace nucleate

@@ -1,0 +1,72 @@
+// k-means clustering. Names and meanings follow scikit-learn.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "nucleate/execution.hpp"
+#include "nucleate/matrix.hpp"
+
+namespace nucleate {
+
+enum class Algorithm {
+  automatic,  ///< The library's choice, which is Lloyd in this version.
+  lloyd,      ///< Exactly Lloyd's iterations.
+};
+
+enum class Init {
+  kmeans_plus_plus,  ///< Greedy k-means++.
+  random,            ///< Different rows, drawn in proportion to their weights.
+};
+
+enum class EmptyClusters {
+  relocate,  ///< Take the row that is farthest from its centre.
+  keep,      ///< Leave the centre where it is.
+};
+
+enum class StopReason {
+  converged,  ///< No centre moved.
+  tol,        ///< The centres moved less than `tol` allows.
+  cycle,      ///< The centres are those of two iterations ago.
+  max_iter,
+};
+
+std::string_view to_string(StopReason reason);
+
+struct KMeansOptions {
+  std::size_t n_clusters = 8;
+  Init init = Init::kmeans_plus_plus;
+  /// Replaces `init`. The values are rounded to the type of the points.
+  std::optional<MatrixView> initial_centers = {};
+  /// Runs, of which the lowest loss is kept. 0 means 10 for `Init::random` and 1 otherwise. Given
+  /// centres run once.
+  std::size_t n_init = 0;
+  std::size_t max_iter = 300;
+  /// Stop once the centres' squared moves sum to at most `tol` times the mean column variance.
+  double tol = 1e-4;
+  std::uint64_t seed = 0;
+  Algorithm algorithm = Algorithm::automatic;
+  EmptyClusters empty_clusters = EmptyClusters::relocate;
+  /// One per row, or none.
+  std::span<const double> weights = {};
+  Execution execution = {};
+};
+
+struct KMeansResult {
+  Matrix centers;                    ///< In the type of the points.
+  std::vector<std::int32_t> labels;  ///< Each row's nearest centre; ties go to the lowest index.
+  std::vector<std::size_t> sizes;    ///< Rows per cluster.
+  double inertia = 0;                ///< The weighted sum of squared distances over all rows.
+  std::size_t n_iter = 0;
+  StopReason stop_reason = StopReason::converged;
+  std::string device;
+};
+
+KMeansResult kmeans(MatrixView points, const KMeansOptions& options = {});
+
+}  // namespace nucleate

@@ -1,0 +1,82 @@
+// Row-major matrices of float or double: a view for input and an owner for results.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+namespace nucleate {
+
+enum class ElementType { float32, float64 };
+
+constexpr std::size_t size_of(ElementType type) {
+  return type == ElementType::float32 ? sizeof(float) : sizeof(double);
+}
+
+/// Rows that the caller owns and keeps alive. `stride` counts the elements from one row to the
+/// next; 0 means that rows are adjacent.
+class MatrixView {
+ public:
+  MatrixView() = default;
+  MatrixView(const void* data, ElementType type, std::size_t rows, std::size_t cols,
+             std::size_t stride = 0)
+      : data_(data), type_(type), rows_(rows), cols_(cols), stride_(stride == 0 ? cols : stride) {}
+  MatrixView(const float* data, std::size_t rows, std::size_t cols, std::size_t stride = 0)
+      : MatrixView(data, ElementType::float32, rows, cols, stride) {}
+  MatrixView(const double* data, std::size_t rows, std::size_t cols, std::size_t stride = 0)
+      : MatrixView(data, ElementType::float64, rows, cols, stride) {}
+
+  const void* data() const { return data_; }
+  ElementType type() const { return type_; }
+  std::size_t rows() const { return rows_; }
+  std::size_t cols() const { return cols_; }
+  std::size_t stride() const { return stride_; }
+
+  /// One value, widened without loss.
+  double operator()(std::size_t row, std::size_t col) const {
+    const std::size_t index = row * stride_ + col;
+    return type_ == ElementType::float32 ? static_cast<const float*>(data_)[index]
+                                         : static_cast<const double*>(data_)[index];
+  }
+
+ private:
+  const void* data_ = nullptr;
+  ElementType type_ = ElementType::float64;
+  std::size_t rows_ = 0;
+  std::size_t cols_ = 0;
+  std::size_t stride_ = 0;
+};
+
+/// Owns adjacent rows, and converts to a view of them.
+class Matrix {
+ public:
+  Matrix() = default;
+  /// Filled with zeros.
+  Matrix(ElementType type, std::size_t rows, std::size_t cols);
+  /// A copy of `source`, rounded to `type`.
+  Matrix(ElementType type, MatrixView source);
+
+  void* data();
+  const void* data() const;
+  ElementType type() const { return type_; }
+  std::size_t rows() const { return rows_; }
+  std::size_t cols() const { return cols_; }
+
+  /// All values, row by row. The span of the other element type is empty.
+  std::span<const float> floats() const { return floats_; }
+  std::span<const double> doubles() const { return doubles_; }
+
+  double operator()(std::size_t row, std::size_t col) const { return view()(row, col); }
+  MatrixView view() const { return {data(), type_, rows_, cols_}; }
+  operator MatrixView() const { return view(); }  // NOLINT(google-explicit-constructor)
+  bool operator==(const Matrix&) const = default;
+
+ private:
+  ElementType type_ = ElementType::float64;
+  std::size_t rows_ = 0;
+  std::size_t cols_ = 0;
+  std::vector<float> floats_;
+  std::vector<double> doubles_;
+};
+
+}  // namespace nucleate

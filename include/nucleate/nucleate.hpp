@@ -1,0 +1,8 @@
+// The whole public interface. Bad input throws std::invalid_argument; a missing or failing device
+// throws std::runtime_error. No function prints, aborts or changes its input.
+#pragma once
+
+#include "nucleate/assign.hpp"
+#include "nucleate/execution.hpp"
+#include "nucleate/kmeans.hpp"
+#include "nucleate/matrix.hpp"

@@ -1,0 +1,70 @@
+find_package(Threads REQUIRED)
+
+add_library(nucleate STATIC
+  backend/cpu/assigner.cpp
+  backend/cpu/bound_store.cpp
+  backend/cpu/center_order.cpp
+  backend/cpu/costs.cpp
+  backend/cpu/cpu_session.cpp
+  backend/cpu/drift.cpp
+  backend/cpu/instruction_sets.cpp
+  backend/cpu/panels.cpp
+  backend/cpu/plan.cpp
+  backend/cpu/row_store.cpp
+  backend/cpu/seeder.cpp
+  backend/cpu/sum_keeper.cpp
+  backend/cpu/workspace.cpp
+  backend/open_session.cpp
+  backend/reference/reference_session.cpp
+  backend/seed_distances.cpp
+  core/buffer.cpp
+  core/cluster_sums.cpp
+  core/cpu_allowance.cpp
+  core/exact_sum.cpp
+  core/mass.cpp
+  core/matrix.cpp
+  core/thread_team.cpp
+  core/validation.cpp
+  core/version.cpp
+  core/weights.cpp
+  core/workers.cpp
+  kmeans/assign.cpp
+  kmeans/kmeans.cpp
+  kmeans/lloyd.cpp
+  kmeans/relocation.cpp
+  kmeans/restarts.cpp
+  kmeans/seeding.cpp)
+add_library(nucleate::nucleate ALIAS nucleate)
+target_include_directories(nucleate
+  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
+  PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_features(nucleate PUBLIC cxx_std_20)
+target_compile_options(nucleate PRIVATE ${NUCLEATE_WARNINGS})
+target_link_libraries(nucleate PRIVATE Threads::Threads)
+set_source_files_properties(core/version.cpp PROPERTIES
+  COMPILE_DEFINITIONS NUCLEATE_VERSION="${PROJECT_VERSION}")
+
+# Adds an instruction set to the library, if the compiler takes its flags.
+include(CheckCXXSourceCompiles)
+function(add_instruction_set name)
+  string(TOUPPER ${name} upper)
+  list(JOIN ARGN " " CMAKE_REQUIRED_FLAGS)
+  check_cxx_source_compiles("int main() {}" NUCLEATE_HAS_${upper})
+  if(NUCLEATE_HAS_${upper})
+    nucleate_add_kernels(${name} backend/cpu/kernels/sets/${name}.hpp ${ARGN})
+    target_sources(nucleate PRIVATE $<TARGET_OBJECTS:nucleate_${name}>)
+    set_property(SOURCE backend/cpu/instruction_sets.cpp APPEND PROPERTY
+      COMPILE_DEFINITIONS NUCLEATE_HAS_${upper})
+  endif()
+endfunction()
+
+add_instruction_set(baseline)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
+  add_instruction_set(avx2 ${NUCLEATE_AVX2_FLAGS})
+  add_instruction_set(avx_vnni ${NUCLEATE_AVX2_FLAGS} -mavxvnni)
+  add_instruction_set(avx512_vnni ${NUCLEATE_AVX2_FLAGS}
+    -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vnni)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  add_instruction_set(neon_dot -march=armv8.2-a+dotprod)
+endif()

@@ -1,0 +1,48 @@
+// Rough cycle counts, measured with AVX2 on a Zen 3. They choose among methods that all give the
+// same result, so a poor estimate costs time only.
+#pragma once
+
+#include <cstddef>
+
+#include "backend/cpu/kernels/kernels.hpp"
+#include "backend/session.hpp"
+
+namespace nucleate::cpu {
+
+class Costs {
+ public:
+  Costs(const Job& job, const Kernels& kernels);
+
+  /// One distance by direct differences.
+  std::size_t pair() const;
+  /// One row against `centers` centres, with nothing pruned.
+  std::size_t row(Method method, std::size_t centers) const;
+
+  /// The quickest method for the job's assignment passes.
+  Method for_assignment(bool allow_codes) const;
+  Method for_seeding() const;
+  /// Whether settling what the codes left in doubt has cost more than they saved.
+  bool codes_lose(const Tally& tally) const;
+
+ private:
+  double slot(Method method) const;
+  double encoding() const;
+
+  double rows_;
+  double cols_;
+  std::size_t centers_;
+  /// Columns times words per value, times how much slower than AVX2 the vectors are.
+  double words_;
+  bool repeats_;
+  bool has_codes_;
+};
+
+constexpr Tally operator+(const Tally& a, const Tally& b) {
+  return {a.changes + b.changes, a.slots + b.slots, a.doubts + b.doubts};
+}
+
+constexpr bool uses_panels(Method method) {
+  return method == Method::float_panels || method == Method::code_panels;
+}
+
+}  // namespace nucleate::cpu

@@ -1,0 +1,134 @@
+#include "backend/cpu/cpu_session.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "backend/cpu/assigner.hpp"
+#include "backend/cpu/seeder.hpp"
+#include "core/arithmetic.hpp"
+#include "core/typed_rows.hpp"
+
+namespace nucleate::cpu {
+namespace {
+
+template <class T>
+class CpuSession final : public Session {
+ public:
+  CpuSession(const Job& job, const Kernels& kernels, Workers& workers, const Overrides& overrides)
+      : store_(job, kernels, workers, overrides), weights_(job.weights) {}
+
+  std::string_view device() const override { return "cpu"; }
+
+  void add_seeds(MatrixView seeds) override {
+    if (!seeder_) seeder_.emplace(store_);
+    seeder_->add_seeds(seeds);
+  }
+
+  std::vector<Draw> draw(std::span<const std::uint64_t> random_bits) override {
+    return seeder_->distances().draw(random_bits);
+  }
+
+  std::vector<std::uint64_t> gains(MatrixView candidates) override {
+    return seeder_->gains(candidates);
+  }
+
+  void assign(MatrixView centers) override {
+    if (store_.job().purpose == Purpose::query) store_.admit_centers(centers);
+    seeder_.reset();
+    if (!assigner_) assigner_.emplace(store_);
+    assigner_->assign(row_of<T>(centers, 0));
+  }
+
+  ClusterSums& sums() override { return assigner_->sums(); }
+
+  std::vector<std::int32_t> take_labels() override {
+    std::vector<std::int32_t> labels = std::move(assigner_->labels());
+    assigner_.reset();
+    return labels;
+  }
+
+  ExactSum loss(MatrixView centers) override { return weighted_sum(centers, labels()); }
+
+  FarRows farthest(MatrixView centers, std::size_t count) override {
+    std::vector far(store_.workers().count(), FarRows(count));
+    measure(centers, labels(), [&](Range rows, const double* distances) {
+      for (std::size_t row = rows.begin; row < rows.end; ++row) {
+        if (weights_[row] > 0) far[rows.worker].offer({row, labels()[row], distances[row - rows.begin]});
+      }
+    });
+    for (std::size_t worker = 1; worker < far.size(); ++worker) {
+      for (const FarRow& row : far[worker].sorted()) far.front().offer(row);
+    }
+    return far.front();
+  }
+
+  std::vector<double> squared_distances(MatrixView centers) override {
+    std::vector<double> all = large_vector(store_.job().points.rows(), 0.0);
+    measure(centers, labels(), [&](Range rows, const double* distances) {
+      std::copy_n(distances, rows.size(), &all[rows.begin]);
+    });
+    return all;
+  }
+
+  ExactSum loss_about(MatrixView point) override { return weighted_sum(point, nullptr); }
+
+  void all_distances(MatrixView centers, void* out, ElementType out_type) override {
+    store_.admit_centers(centers);
+    const std::size_t count = centers.rows();
+    const std::size_t cols = centers.cols();
+    // As many centres at a time as stay in the nearest cache.
+    const std::size_t tile = round_up(ceil_div(16 << 10, cols * sizeof(T)), 4);
+    store_.for_blocks(2 * count * store_.costs().pair(), [&](Range rows, RowBlock<T> block) {
+      for (std::size_t first = 0; first < count; first += tile) {
+        const RowBlock<T> some{row_of<T>(centers, first), cols, std::min(tile, count - first)};
+        const std::size_t at = rows.begin * count + first;
+        if (out_type == ElementType::float32) {
+          store_.exact().float_distances(block, some, cols, static_cast<float*>(out) + at, count);
+        } else {
+          store_.exact().double_distances(block, some, cols, static_cast<double*>(out) + at, count);
+        }
+      }
+    });
+  }
+
+ private:
+  const std::int32_t* labels() { return assigner_->labels().data(); }
+
+  /// Calls `use` with each block's reference distances: to the labelled centres, or to the first.
+  template <class Use>
+  void measure(MatrixView centers, const std::int32_t* labels, const Use& use) {
+    store_.for_blocks(2 * store_.costs().pair(), [&](Range rows, RowBlock<T> block) {
+      double* distances = store_.workspace(rows.worker).distances();
+      store_.exact().labelled_distances(block, centers.cols(), row_of<T>(centers, 0),
+                                        labels == nullptr ? nullptr : labels + rows.begin, distances);
+      use(rows, distances);
+    });
+  }
+
+  ExactSum weighted_sum(MatrixView centers, const std::int32_t* labels) {
+    std::vector<ExactSum> sums(store_.workers().count());
+    measure(centers, labels, [&](Range rows, const double* distances) {
+      ExactSum& sum = sums[rows.worker];
+      for (std::size_t i = 0; i < rows.size(); ++i) sum.add(weights_[rows.begin + i] * distances[i]);
+    });
+    for (std::size_t worker = 1; worker < sums.size(); ++worker) sums.front().add(sums[worker]);
+    return sums.front();
+  }
+
+  RowStore<T> store_;
+  const Weights& weights_;
+  std::optional<Seeder<T>> seeder_;
+  std::optional<Assigner<T>> assigner_;
+};
+
+}  // namespace
+
+std::unique_ptr<Session> open_session(const Job& job, const Kernels& kernels, Workers& workers,
+                                      const Overrides& overrides) {
+  return with_element_type(job.center_type, [&]<class T>(T) -> std::unique_ptr<Session> {
+    return std::make_unique<CpuSession<T>>(job, kernels, workers, overrides);
+  });
+}
+
+}  // namespace nucleate::cpu

@@ -1,0 +1,164 @@
+// Scores by the matrix form |x|^2 + |c|^2 - 2 x.c, with the product taken on 8-bit codes and its
+// error bound subtracted. float_screen.hpp says what a screen is.
+//
+// A panel holds sixteen centres' terms, then for each run of columns the sums' starting values
+// (which cancel the offset in the rows' codes) and one line of codes per step.
+#pragma once
+
+#include "backend/cpu/kernels/encode.hpp"
+#include "backend/cpu/kernels/intervals.hpp"
+
+namespace nucleate::cpu::NUCLEATE_SET {
+
+struct PanelTerms {
+  // The first three are those of `CodeTerms`, times -2.
+  float scale[kPanelWidth];
+  float norm[kPanelWidth];
+  float residual[kPanelWidth];
+  float floor[kPanelWidth];
+  float width[kPanelWidth];
+};
+
+inline constexpr std::size_t kLineBytes = kPanelWidth * kStepCols;
+
+template <class Dot>
+CodeSizes code_sizes(std::size_t cols) {
+  const std::size_t lines = ceil_div(cols, kStepCols) + ceil_div(cols, Dot::kRunCols);
+  return {.row_bytes = sizeof(CodeTerms) + round_up(cols, kLanes<Floats>),
+          .panel_bytes = sizeof(PanelTerms) + lines * kLineBytes};
+}
+
+template <class Dot, class T>
+class CodeScreen {
+  using Sums = typename Dot::Sums;
+  using Words = Vec<std::int32_t, sizeof(Sums) / 4>;
+  using Scores = Vec<float, kLanes<Words>>;
+  static constexpr std::size_t kVectors = kPanelWidth / kLanes<Words>;
+  static constexpr std::size_t kRunSteps = Dot::kRunCols / kStepCols;
+
+ public:
+  static constexpr bool kRefined = false;
+  static constexpr std::size_t kTileRows = kAccumulators / kVectors;
+
+  explicit CodeScreen(const Scan<T>& scan)
+      : scan_(scan), steps_(ceil_div(scan.space.cols, kStepCols)) {}
+
+  void pack(std::size_t panel, std::byte* out) const {
+    auto& terms = *reinterpret_cast<PanelTerms*>(out);
+    std::byte* const lines = out + sizeof(PanelTerms);
+    std::byte* const record = scan_.scratch.codes;
+    for (std::size_t lane = 0; lane < kPanelWidth; ++lane) {
+      const std::int32_t center = scan_.centers.at_position[panel * kPanelWidth + lane];
+      // Padding repeats the lane before it, with a score that never leads.
+      if (center >= 0) {
+        encode<Dot>(scan_.space, scan_.centers.values + center * scan_.space.cols, 0,
+                    scan_.scratch.centered, record);
+      }
+      const auto own = load<CodeTerms>(record);
+      terms.scale[lane] = -2 * own.scale;
+      terms.norm[lane] = -2 * own.norm;
+      terms.residual[lane] = -2 * own.residual;
+      terms.floor[lane] = center >= 0 ? own.floor : kInfinity;
+      terms.width[lane] = own.width;
+      for (std::size_t step = 0; step < steps_; ++step) {
+        std::memcpy(lines + (step + step / kRunSteps + 1) * kLineBytes + lane * kStepCols,
+                    record + sizeof(CodeTerms) + step * kStepCols, kStepCols);
+      }
+    }
+    const auto offsets = splat<Words>(static_cast<std::int32_t>(Dot::kRowOffset * 0x01010101U));
+    for (std::size_t first = 0; first < steps_; first += kRunSteps) {
+      for (std::size_t v = 0; v < kVectors; ++v) {
+        std::byte* const start = lines + (first + first / kRunSteps) * kLineBytes + v * sizeof(Sums);
+        Sums sums{};
+        for (std::size_t step = 1; step <= min(kRunSteps, steps_ - first); ++step) {
+          sums = Dot::add(sums, offsets, load<Words>(start + step * kLineBytes));
+        }
+        store(start, -sums);
+      }
+    }
+  }
+
+  const void* operand(std::size_t row, std::size_t visit) const {
+    const RowCodes& codes = scan_.codes;
+    std::byte* const record = codes.cache != nullptr ? codes.cache + row * codes.row_bytes
+                                                     : scan_.scratch.codes + visit * codes.row_bytes;
+    if (codes.filled) {
+      prefetch(record, codes.row_bytes);
+    } else {
+      encode<Dot>(scan_.space, scan_.rows.values + row * scan_.rows.stride, Dot::kRowOffset,
+                  scan_.scratch.centered, record);
+    }
+    return record;
+  }
+
+  template <std::size_t Rows>
+  NUCLEATE_INLINE void score(const Request* requests, std::size_t slot_offset,
+                             const std::byte* panel) const {
+    const std::byte* codes[Rows];
+    NUCLEATE_UNROLL
+    for (std::size_t r = 0; r < Rows; ++r) {
+      codes[r] = static_cast<const std::byte*>(requests[r].row) + sizeof(CodeTerms);
+    }
+    Words products[Rows][kVectors] = {};
+    const std::byte* line = panel + sizeof(PanelTerms);
+    for (std::size_t step = 0; step < steps_;) {
+      Sums sums[Rows][kVectors];
+      NUCLEATE_UNROLL
+      for (std::size_t i = 0; i < Rows * kVectors; ++i) {
+        sums[i / kVectors][i % kVectors] = load<Sums>(line + i % kVectors * sizeof(Sums));
+      }
+      line += kLineBytes;
+      const std::size_t end = min(steps_, step + kRunSteps);
+#pragma GCC unroll 1
+      for (; step < end; ++step, line += kLineBytes) {
+        NUCLEATE_UNROLL
+        for (std::size_t r = 0; r < Rows; ++r) {
+          const auto row = splat<Words>(load<std::int32_t>(codes[r] + step * kStepCols));
+          NUCLEATE_UNROLL
+          for (std::size_t v = 0; v < kVectors; ++v) {
+            sums[r][v] = Dot::add(sums[r][v], row, load<Words>(line + v * sizeof(Words)));
+          }
+        }
+      }
+      NUCLEATE_UNROLL
+      for (std::size_t i = 0; i < Rows * kVectors; ++i) {
+        products[i / kVectors][i % kVectors] += Dot::widen(sums[i / kVectors][i % kVectors]);
+      }
+    }
+
+    const auto& terms = *reinterpret_cast<const PanelTerms*>(panel);
+    float* const scores = scan_.scratch.scores;
+    float* const minima = scan_.scratch.minima;
+    NUCLEATE_UNROLL
+    for (std::size_t r = 0; r < Rows; ++r) {
+      const auto row = load<CodeTerms>(codes[r] - sizeof(CodeTerms));
+      const std::size_t slot = requests[r].slot + slot_offset;
+      Scores least{};
+      NUCLEATE_UNROLL
+      for (std::size_t v = 0; v < kVectors; ++v) {
+        const auto of = [&](const float* term) { return load<Scores>(term + v * kLanes<Scores>); };
+        const Scores low = of(terms.floor) + row.floor + of(terms.norm) * row.residual +
+                           of(terms.residual) * row.norm +
+                           convert<float>(products[r][v]) * of(terms.scale) * row.scale;
+        store(scores + slot * kPanelWidth + v * kLanes<Scores>, low);
+        least = v == 0 ? low : min(least, low);
+      }
+      minima[slot] = min_of(least);
+    }
+  }
+
+  float ceiling(float score, const void* operand, std::size_t position) const {
+    const auto row = load<CodeTerms>(operand);
+    const auto& terms = *reinterpret_cast<const PanelTerms*>(
+        scan_.centers.panels + position / kPanelWidth * scan_.centers.panel_bytes);
+    const std::size_t lane = position % kPanelWidth;
+    return score + row.width + terms.width[lane] -
+           2 * (terms.norm[lane] * row.residual + terms.residual[lane] * row.norm);
+  }
+
+ private:
+  const Scan<T>& scan_;
+  std::size_t steps_;
+};
+
+}  // namespace nucleate::cpu::NUCLEATE_SET

@@ -1,0 +1,86 @@
+// Scores by direct differences in the rows' own type. Its error is relative to the distance itself,
+// so offsets, outliers and wild column scales, which defeat 8-bit codes, do not hurt it.
+//
+// A screen packs panels, scores tiles of rows against a panel, and says how high a distance can be
+// given its score. A score is a lower bound on the squared distance.
+#pragma once
+
+#include NUCLEATE_SET_HEADER
+#include "backend/cpu/kernels/intervals.hpp"
+#include "backend/cpu/kernels/transpose.hpp"
+
+namespace nucleate::cpu::NUCLEATE_SET {
+
+template <class T>
+class FloatScreen {
+  using V = Vec<T, kPanelVectorBytes / sizeof(T)>;
+  static constexpr std::size_t kVectors = kPanelWidth / kLanes<V>;
+
+ public:
+  static constexpr bool kRefined = true;
+  static constexpr std::size_t kTileRows = kAccumulators / kVectors;
+
+  explicit FloatScreen(const Scan<T>& scan) : scan_(scan) {}
+
+  void pack(std::size_t panel, std::byte* out) const {
+    constexpr std::size_t kWidth = kLanes<Native<T>>;
+    const std::size_t cols = scan_.space.cols;
+    const std::int32_t* centers = scan_.centers.at_position + panel * kPanelWidth;
+    const T* rows[kPanelWidth];
+    for (std::size_t i = 0; i < kPanelWidth; ++i) {
+      rows[i] = scan_.centers.values + max(centers[i], 0) * cols;
+    }
+    T* values = reinterpret_cast<T*>(out);
+    for (std::size_t i = 0; i < kPanelWidth; i += kWidth) {
+      transpose(rows + i, cols, values + i, kPanelWidth);
+    }
+    for (std::size_t i = 0; i < kPanelWidth; ++i) {
+      if (centers[i] < 0) values[i] = kInfinity;
+    }
+  }
+
+  const void* operand(std::size_t row, std::size_t /*visit*/) const {
+    return scan_.rows.values + row * scan_.rows.stride;
+  }
+
+  template <std::size_t Rows>
+  NUCLEATE_INLINE void score(const Request* requests, std::size_t slot_offset,
+                             const std::byte* panel) const {
+    V sums[Rows][kVectors] = {};
+    for (std::size_t col = 0; col < scan_.space.cols; ++col, panel += kPanelWidth * sizeof(T)) {
+      NUCLEATE_UNROLL
+      for (std::size_t r = 0; r < Rows; ++r) {
+        const T value = static_cast<const T*>(requests[r].row)[col];
+        NUCLEATE_UNROLL
+        for (std::size_t v = 0; v < kVectors; ++v) {
+          const V difference = load<V>(panel + v * sizeof(V)) - value;
+          sums[r][v] += difference * difference;
+        }
+      }
+    }
+    const Space<T> space = scan_.space;
+    float* const scores = scan_.scratch.scores;
+    float* const minima = scan_.scratch.minima;
+    NUCLEATE_UNROLL
+    for (std::size_t r = 0; r < Rows; ++r) {
+      const std::size_t slot = requests[r].slot + slot_offset;
+      auto least = splat<Vec<float, kLanes<V>>>(kInfinity);
+      NUCLEATE_UNROLL
+      for (std::size_t v = 0; v < kVectors; ++v) {
+        const auto low = low_end(in_units(sums[r][v], space), space.serial);
+        store(scores + slot * kPanelWidth + v * kLanes<V>, low);
+        least = v == 0 ? low : min(least, low);
+      }
+      minima[slot] = min_of(least);
+    }
+  }
+
+  float ceiling(float score, const void* /*operand*/, std::size_t /*position*/) const {
+    return high_end(score, scan_.space.serial);
+  }
+
+ private:
+  const Scan<T>& scan_;
+};
+
+}  // namespace nucleate::cpu::NUCLEATE_SET

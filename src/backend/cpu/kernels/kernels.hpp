@@ -1,0 +1,220 @@
+// The table of functions that one instruction set provides, and the plain data that they take.
+//
+// The files in this folder are compiled once per set, each time into that set's own namespace.
+// They call no inline function from outside it, the standard library's included: the linker keeps
+// one copy of such a function, and might pick one that other processors cannot run. A test checks
+// the object files for this. docs/screening.md proves the bounds that the kernels rely on.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "core/fixed_grid.hpp"
+#include "core/magnitudes.hpp"
+
+namespace nucleate::cpu {
+
+/// Centres are scored in panels of this many, stored column by column.
+inline constexpr std::size_t kPanelWidth = 16;
+/// Arrays of floats that kernels read by whole vectors are padded to a multiple of this.
+inline constexpr std::size_t kFloatPadding = 8;
+
+/// Lower bounds on squared distances stop here, and upper bounds beyond it become infinite.
+inline constexpr float kHuge = 1e37F;
+/// Factors that push a bound outward, past the rounding of a few operations.
+inline constexpr float kDown = 1 - 0x1p-20F;
+inline constexpr float kUp = 1 + 0x1p-20F;
+
+/// A stored lower bound keeps, in its lowest bits, the stamp of the pass that wrote it.
+inline constexpr std::uint32_t kStamps = 16;
+
+static inline std::uint32_t stamp_of(std::uint32_t stamped) { return stamped % kStamps; }
+static inline float bound_of(std::uint32_t stamped) {
+  return __builtin_bit_cast(float, stamped & ~(kStamps - 1));
+}
+static inline std::uint32_t with_stamp(float bound, std::uint32_t stamp) {
+  return (__builtin_bit_cast(std::uint32_t, bound > 0 ? bound : 0.0F) & ~(kStamps - 1)) | stamp;
+}
+
+/// How far a computed sum of squares s can be from the truth: s * down - tiny <= true value, and
+/// true value <= (that + tiny) * widen + tiny.
+struct Rounding {
+  float down;
+  float widen;
+  float tiny;
+};
+
+/// What kernels need to know about a data set's columns. All bounds are floats, on distances
+/// multiplied by `unit`: a power of two that brings doubles into their range.
+template <class T>
+struct Space {
+  std::size_t cols;
+  T unit;
+  Rounding serial;    ///< For sums taken column by column.
+  Rounding parallel;  ///< For sums spread over the lanes of several vectors.
+  const T* origin;    ///< Subtracted before encoding.
+};
+
+template <class T>
+struct RowBlock {
+  const T* values;  ///< Of the block's first row.
+  std::size_t stride;
+  std::size_t count;
+};
+
+enum class Method {
+  pairs,         ///< One row against one centre at a time: for very few of either.
+  lanes,         ///< Rows across the lanes of a vector: for few centres with few columns.
+  float_panels,  ///< Panels of centres, by direct differences.
+  code_panels,   ///< Panels of centres, by a product of 8-bit codes.
+};
+
+template <class T>
+struct Centers {
+  const T* values;
+  std::size_t count;
+  // For the panel methods only.
+  const std::int32_t* at_position;  ///< -1 where the last panel is padded.
+  const std::int32_t* position_of;
+  const std::byte* panels;
+  std::size_t panel_count;
+  std::size_t panel_bytes;
+};
+
+/// The codes of a block's rows, for `Method::code_panels`.
+struct RowCodes {
+  std::byte* cache;  ///< Null if they are not kept.
+  bool filled;
+  std::size_t row_bytes;
+};
+
+/// Bounds from the last pass that looked at a row. Distances here are not squared.
+struct RowBound {
+  float upper;  ///< To the row's own centre.
+  float guess;  ///< The likely value of that distance.
+};
+
+/// The bounds of a block's rows, and how far the centres have drifted since each stamp.
+struct Bounds {
+  std::uint32_t* margins;  ///< Stamped: by how much every other centre is farther. Null if none.
+  RowBound* own;           ///< As of the margin's stamp. Null without groups.
+  std::uint32_t* groups;   ///< Stamped: to the other centres of each group. Null if none.
+  std::size_t group_count;
+  std::size_t group_stride;
+  std::size_t panels_per_group;
+  const float* center_drift;  ///< [stamp][centre]
+  const float* margin_drift;  ///< [stamp][centre]: its own drift plus the largest other one.
+  const float* group_drift;   ///< [stamp][group]: the largest in the group.
+  std::uint32_t stamp;        ///< Of this pass.
+  bool valid;                 ///< False until a pass has written them.
+};
+
+/// A row to be scored against a panel. A slot holds the sixteen scores, and their minimum.
+struct Request {
+  const void* row;
+  std::size_t slot;
+};
+
+/// A row whose slots are waiting to be scored and settled.
+struct Visit {
+  const void* operand;  ///< Its values or its codes.
+  std::uint32_t row;
+  std::uint32_t first_slot;
+  std::uint32_t slot_count;
+  std::int32_t own_slot;  ///< Among its slots, the one with its present centre, or -1.
+  float own_low;          ///< Bounds on the squared distance to that centre.
+  float own_high;
+  float unscored;  ///< A lower bound on the distance to centres in no slot.
+  bool own_refined;
+};
+
+struct Change {
+  std::uint32_t row;
+  std::int32_t from;
+};
+
+/// One worker's memory. `Workspace` has the sizes.
+struct Scratch {
+  std::size_t max_visits;
+  std::size_t max_slots;
+  Visit* visits;
+  Request* full_requests;   ///< Rows that need every panel.
+  Request* panel_requests;  ///< [panel][max_visits]
+  std::uint32_t* request_counts;
+  float* scores;
+  float* minima;
+  std::uint32_t* slot_panels;
+  float* group_values;
+  std::byte* codes;
+  float* centered;
+  std::byte* transposed;
+  std::uint32_t* active;
+  Change* changes;
+};
+
+template <class T>
+struct Scan {
+  Method method;
+  Space<T> space;
+  RowBlock<T> rows;
+  RowCodes codes;
+  Centers<T> centers;
+  Scratch scratch;
+};
+
+/// A block's part in seeding. With `gains`, the centres are candidates; without, new seeds.
+struct SeedState {
+  double* distances;
+  const double* weights;  ///< Null if all are 1.
+  double mass_scale;
+  std::uint64_t* gains;
+};
+
+struct Tally {
+  std::size_t changes;  ///< Listed in the scratch.
+  std::size_t slots;
+  std::size_t doubts;  ///< Distances computed only because a score was too coarse.
+};
+
+template <class T>
+struct TypedKernels {
+  /// Brings the block's labels (-1 if new) and bounds up to date.
+  Tally (*assign)(const Scan<T>&, const Bounds&, std::int32_t* labels);
+  /// Needs a panel method.
+  Tally (*score_seeds)(const Scan<T>&, const SeedState&);
+  /// Rewrites one panel of `scan.centers`, at `out`.
+  void (*pack_panel)(const Scan<T>&, std::size_t panel, std::byte* out);
+  /// An upper bound on the distance, not squared.
+  float (*distance_at_most)(const Space<T>&, const T* a, const T* b);
+};
+
+template <class T>
+struct ExactKernels {
+  Magnitudes (*magnitudes)(RowBlock<T>, std::size_t cols);
+  /// Reference distances from row i to the centre `labels[i]`, or to centre 0 if that is null.
+  void (*labelled_distances)(RowBlock<T>, std::size_t cols, const T* centers,
+                             const std::int32_t* labels, double* out);
+  /// Their square roots from row i to centre j, in `out[i * out_stride + j]`.
+  void (*float_distances)(RowBlock<T>, RowBlock<T> centers, std::size_t cols, float* out,
+                          std::size_t out_stride);
+  void (*double_distances)(RowBlock<T>, RowBlock<T> centers, std::size_t cols, double* out,
+                           std::size_t out_stride);
+  void (*deposit_row)(const SumLayout&, double* record, const T* row, double weight);
+};
+
+struct CodeSizes {
+  std::size_t row_bytes;
+  std::size_t panel_bytes;
+};
+
+struct Kernels {
+  const char* name;
+  /// Null if the set has no 8-bit product.
+  CodeSizes (*code_sizes)(std::size_t cols);
+  TypedKernels<float> screen_floats;
+  TypedKernels<double> screen_doubles;
+  const ExactKernels<float>* exact_floats;
+  const ExactKernels<double>* exact_doubles;
+};
+
+}  // namespace nucleate::cpu

@@ -1,0 +1,58 @@
+// What every search shares: which rows of a block need a look, and the record of the outcome.
+#pragma once
+
+#include "backend/cpu/kernels/intervals.hpp"
+
+namespace nucleate::cpu::NUCLEATE_SET {
+
+class Ledger {
+ public:
+  template <class T>
+  Ledger(const Scan<T>& scan, const Bounds& bounds, std::int32_t* labels)
+      : labels_(labels),
+        margins_(bounds.margins),
+        stamp_(bounds.stamp),
+        active_(scan.scratch.active),
+        changes_(scan.scratch.changes) {
+    const auto rows = static_cast<std::uint32_t>(scan.rows.count);
+    std::size_t count = 0;
+    if (bounds.valid) {
+      // Hamerly's test: a row keeps its label while its margin exceeds the drift.
+      const std::size_t centers = scan.centers.count;
+      const float* drift = bounds.margin_drift;
+      for (std::uint32_t row = 0; row < rows; ++row) {
+        const std::uint32_t margin = margins_[row];
+        active_[count] = row;
+        count += bound_of(margin) <= drift[stamp_of(margin) * centers + labels[row]] ? 1 : 0;
+      }
+    } else {
+      for (std::uint32_t row = 0; row < rows; ++row) active_[count++] = row;
+    }
+    active_count_ = count;
+  }
+
+  std::size_t active_count() const { return active_count_; }
+  std::uint32_t active(std::size_t index) const { return active_[index]; }
+  std::int32_t label(std::uint32_t row) const { return labels_[row]; }
+
+  /// `margin` is a lower bound on how much farther the other centres are.
+  void record(std::uint32_t row, std::int32_t label, float margin) {
+    changes_[change_count_] = {row, labels_[row]};
+    change_count_ += labels_[row] != label ? 1 : 0;
+    labels_[row] = label;
+    if (margins_ != nullptr) margins_[row] = with_stamp(margin, stamp_);
+  }
+
+  std::size_t change_count() const { return change_count_; }
+
+ private:
+  std::int32_t* labels_;
+  std::uint32_t* margins_;
+  std::uint32_t stamp_;
+  std::uint32_t* active_;
+  Change* changes_;
+  std::size_t active_count_ = 0;
+  std::size_t change_count_ = 0;
+};
+
+}  // namespace nucleate::cpu::NUCLEATE_SET

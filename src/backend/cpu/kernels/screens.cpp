@@ -1,0 +1,75 @@
+// Builds one instruction set's table.
+
+#include NUCLEATE_SET_HEADER
+#include "backend/cpu/kernels/code_screen.hpp"
+#include "backend/cpu/kernels/float_screen.hpp"
+#include "backend/cpu/kernels/lane_search.hpp"
+#include "backend/cpu/kernels/pair_search.hpp"
+#include "backend/cpu/kernels/panel_search.hpp"
+#include "backend/cpu/kernels/seed_search.hpp"
+
+namespace nucleate::cpu::NUCLEATE_SET {
+namespace {
+
+/// Calls `body` with the screen for a panel method.
+template <class T, class Body>
+auto with_screen(const Scan<T>& scan, Body body) {
+  if constexpr (!std::is_void_v<Dot>) {
+    if (scan.method == Method::code_panels) return body(CodeScreen<Dot, T>(scan));
+  }
+  return body(FloatScreen<T>(scan));
+}
+
+template <class T>
+Tally assign(const Scan<T>& scan, const Bounds& bounds, std::int32_t* labels) {
+  Ledger ledger(scan, bounds, labels);
+  if (scan.method == Method::pairs) {
+    search_pairs(scan, ledger);
+  } else if (scan.method == Method::lanes) {
+    LaneSearch<T>(scan, ledger).run();
+  } else {
+    return with_screen(scan, [&]<class Screen>(const Screen&) {
+      return PanelSearch<Screen, T>(scan, bounds, ledger).run();
+    });
+  }
+  return {ledger.change_count(), 0, 0};
+}
+
+template <class T>
+Tally score_seeds(const Scan<T>& scan, const SeedState& state) {
+  return with_screen(
+      scan, [&]<class Screen>(const Screen&) { return search_seeds<Screen>(scan, state); });
+}
+
+template <class T>
+void pack_panel(const Scan<T>& scan, std::size_t panel, std::byte* out) {
+  with_screen(scan, [&](const auto& screen) { screen.pack(panel, out); });
+}
+
+template <class T>
+float distance_at_most(const Space<T>& space, const T* a, const T* b) {
+  return root_up(refined_distance(space, a, b).high);
+}
+
+template <class T>
+constexpr TypedKernels<T> kScreens{assign<T>, score_seeds<T>, pack_panel<T>, distance_at_most<T>};
+
+template <class SetDot>
+constexpr auto code_sizes_of() -> CodeSizes (*)(std::size_t) {
+  if constexpr (std::is_void_v<SetDot>) {
+    return nullptr;
+  } else {
+    return code_sizes<SetDot>;
+  }
+}
+
+}  // namespace
+
+extern constinit const Kernels kKernels{.name = kSetName,
+                                        .code_sizes = code_sizes_of<Dot>(),
+                                        .screen_floats = kScreens<float>,
+                                        .screen_doubles = kScreens<double>,
+                                        .exact_floats = &kExactFloats,
+                                        .exact_doubles = &kExactDoubles};
+
+}  // namespace nucleate::cpu::NUCLEATE_SET

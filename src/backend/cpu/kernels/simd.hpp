@@ -1,0 +1,214 @@
+// The few operations that the compiler's vector types lack.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <type_traits>
+
+#ifdef __SSE2__
+#include <immintrin.h>
+#endif
+
+// Arrays of accumulators stay in registers only if every loop over them is unrolled early.
+#define NUCLEATE_UNROLL _Pragma("GCC unroll 16")
+#define NUCLEATE_INLINE [[gnu::always_inline]] inline
+
+namespace nucleate::cpu::NUCLEATE_SET {
+
+template <class T, std::size_t Lanes>
+struct VectorType {
+  typedef T type __attribute__((vector_size(Lanes * sizeof(T))));  // NOLINT(modernize-use-using)
+};
+template <class T, std::size_t Lanes>
+using Vec = typename VectorType<T, Lanes>::type;
+
+#ifdef __AVX2__
+inline constexpr std::size_t kVectorBytes = 32;
+#else
+inline constexpr std::size_t kVectorBytes = 16;
+#endif
+
+template <class T>
+using Native = Vec<T, kVectorBytes / sizeof(T)>;
+using Floats = Native<float>;
+using Ints = Native<std::int32_t>;
+
+template <class V>
+using Lane = std::remove_cvref_t<decltype(V{}[0])>;
+template <class V>
+inline constexpr std::size_t kLanes = sizeof(V) / sizeof(Lane<V>);
+
+inline constexpr float kInfinity = __builtin_inff();
+
+template <class V>
+NUCLEATE_INLINE V load(const void* from) {
+  V vector;
+  std::memcpy(&vector, from, sizeof vector);
+  return vector;
+}
+
+template <class V>
+NUCLEATE_INLINE void store(void* to, V vector) {
+  std::memcpy(to, &vector, sizeof vector);
+}
+
+template <class V>
+NUCLEATE_INLINE V splat(Lane<V> value) {
+  return value - V{};
+}
+
+template <class V>
+NUCLEATE_INLINE V lane_indices() {
+  V indices{};
+  NUCLEATE_UNROLL
+  for (std::size_t i = 0; i < kLanes<V>; ++i) indices[i] = static_cast<Lane<V>>(i);
+  return indices;
+}
+
+/// The first `count` lanes (any number, even negative), then zeros. Reads nothing past them.
+template <class V>
+NUCLEATE_INLINE V load_first(const Lane<V>* from, std::ptrdiff_t count) {
+#ifdef __AVX2__
+  if constexpr (sizeof(V) == 32 || sizeof(V) == 16) {
+    using Words = Vec<std::int32_t, sizeof(V) / 4>;
+    const Words mask = lane_indices<Words>() < static_cast<int>(count * (sizeof(Lane<V>) / 4));
+    const auto* words = reinterpret_cast<const float*>(from);
+    if constexpr (sizeof(V) == 32) {
+      return V(_mm256_maskload_ps(words, __m256i(mask)));
+    } else {
+      return V(_mm_maskload_ps(words, __m128i(mask)));
+    }
+  }
+#endif
+  V vector{};
+  NUCLEATE_UNROLL
+  for (std::size_t i = 0; i < kLanes<V>; ++i) {
+    if (static_cast<std::ptrdiff_t>(i) < count) vector[i] = from[i];
+  }
+  return vector;
+}
+
+// These take scalars or vectors.
+template <class V>
+NUCLEATE_INLINE V min(V a, V b) {
+  return a < b ? a : b;
+}
+template <class V>
+NUCLEATE_INLINE V max(V a, V b) {
+  return a > b ? a : b;
+}
+
+NUCLEATE_INLINE float sqrt(float x) { return __builtin_sqrtf(x); }
+NUCLEATE_INLINE double sqrt(double x) { return __builtin_sqrt(x); }
+template <class V>
+NUCLEATE_INLINE V sqrt(V vector) {
+#ifdef __AVX2__
+  if constexpr (std::is_same_v<V, Native<float>>) return _mm256_sqrt_ps(vector);
+  if constexpr (std::is_same_v<V, Native<double>>) return _mm256_sqrt_pd(vector);
+#endif
+  NUCLEATE_UNROLL
+  for (std::size_t i = 0; i < kLanes<V>; ++i) vector[i] = sqrt(vector[i]);
+  return vector;
+}
+
+template <class To, class V>
+NUCLEATE_INLINE Vec<To, kLanes<V>> convert(V vector) {
+#ifdef __AVX2__
+  // GCC 12 widens by halves.
+  if constexpr (std::is_same_v<V, Vec<float, 4>> && std::is_same_v<To, double>) {
+    return _mm256_cvtps_pd(vector);
+  }
+#endif
+  return __builtin_convertvector(vector, Vec<To, kLanes<V>>);
+}
+
+NUCLEATE_INLINE Floats concatenate(Vec<float, kLanes<Floats> / 2> low,
+                                   Vec<float, kLanes<Floats> / 2> high) {
+#ifdef __AVX2__
+  return _mm256_set_m128(high, low);
+#else
+  return Floats{low[0], low[1], high[0], high[1]};
+#endif
+}
+
+/// Combines lane i with lane i + n / 2, giving a vector half as long.
+template <class V, class Combine>
+NUCLEATE_INLINE auto fold_once(V vector, Combine combine) {
+  using Half = Vec<Lane<V>, kLanes<V> / 2>;
+  const auto* halves = reinterpret_cast<const std::byte*>(&vector);
+  return combine(load<Half>(halves), load<Half>(halves + sizeof(Half)));
+}
+
+/// Folds in halves down to one value: the order of the reference distance.
+template <class V, class Combine>
+NUCLEATE_INLINE Lane<V> fold(V v, Combine combine) {
+  if constexpr (kLanes<V> == 2) {
+    return combine(v[0], v[1]);
+  } else if constexpr (kLanes<V> == 4 && sizeof(V) == 16) {
+    v = combine(v, V{v[2], v[3], v[0], v[1]});
+    return combine(v, V{v[1], v[0], v[3], v[2]})[0];
+  } else {
+    return fold(fold_once(v, combine), combine);
+  }
+}
+
+template <class V>
+NUCLEATE_INLINE Lane<V> sum_of(V vector) {
+  return fold(vector, [](auto a, auto b) { return a + b; });
+}
+template <class V>
+NUCLEATE_INLINE Lane<V> min_of(V vector) {
+  return fold(vector, [](auto a, auto b) { return min(a, b); });
+}
+template <class V>
+NUCLEATE_INLINE Lane<V> max_of(V vector) {
+  return fold(vector, [](auto a, auto b) { return max(a, b); });
+}
+
+/// One bit for each lane of a comparison's result.
+template <class Mask>
+NUCLEATE_INLINE unsigned bits_of(Mask mask) {
+#ifdef __AVX2__
+  if constexpr (sizeof(Mask) == 32 && kLanes<Mask> == 8) return _mm256_movemask_ps(__m256(mask));
+  if constexpr (sizeof(Mask) == 32 && kLanes<Mask> == 4) return _mm256_movemask_pd(__m256d(mask));
+#endif
+#ifdef __SSE2__
+  if constexpr (sizeof(Mask) == 16 && kLanes<Mask> == 4) return _mm_movemask_ps(__m128(mask));
+#endif
+  return static_cast<unsigned>(sum_of(mask & (splat<Mask>(1) << lane_indices<Mask>())));
+}
+
+template <class Visitor>
+NUCLEATE_INLINE void for_each_bit(unsigned bits, Visitor visit) {
+  for (; bits != 0; bits &= bits - 1) visit(static_cast<std::size_t>(__builtin_ctz(bits)));
+}
+
+NUCLEATE_INLINE Floats gather(const float* table, Ints indices) {
+#ifdef __AVX2__
+  return _mm256_i32gather_ps(table, __m256i(indices), sizeof(float));
+#else
+  return Floats{table[indices[0]], table[indices[1]], table[indices[2]], table[indices[3]]};
+#endif
+}
+
+/// Stores the lowest byte of each lane.
+NUCLEATE_INLINE void store_low_bytes(std::byte* to, Ints words) {
+#ifdef __AVX2__
+  const auto picked = Ints(_mm256_shuffle_epi8(__m256i(words), _mm256_set1_epi32(0x0c080400)));
+  store(to, picked[0]);
+  store(to + 4, picked[4]);
+#else
+  store(to, convert<std::uint8_t>(words));
+#endif
+}
+
+/// Asks for the start of a row; the hardware follows on from there.
+NUCLEATE_INLINE void prefetch(const void* memory, std::size_t bytes) {
+  const auto* first = static_cast<const char*>(memory);
+  const std::size_t wanted = min<std::size_t>(bytes, 1024);
+  for (std::size_t offset = 0; offset < wanted; offset += 64) __builtin_prefetch(first + offset);
+  __builtin_prefetch(first + wanted - 1);
+}
+
+}  // namespace nucleate::cpu::NUCLEATE_SET

@@ -1,0 +1,196 @@
+#include "backend/cpu/row_store.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "core/arithmetic.hpp"
+#include "core/typed_rows.hpp"
+#include "core/validation.hpp"
+
+namespace nucleate::cpu {
+namespace {
+
+/// For a sum of `terms` squares in which no value passes through more than `depth` additions. Twice
+/// the worst case, and 64 operations more, cover the steps around the sum and the reference's own
+/// rounding. `tiny` covers underflow, also where the processor flushes it to zero.
+template <class T>
+Rounding rounding_for(std::size_t depth, std::size_t terms) {
+  const double error = static_cast<double>((std::is_same_v<T, float> ? depth : 0) + 64) * 0x1p-23;
+  return {.down = static_cast<float>(std::exp(-error)),
+          .widen = static_cast<float>(std::exp(2 * error)),
+          .tiny = static_cast<float>(terms + 64) * 0x1p-124F};
+}
+
+}  // namespace
+
+template <class T>
+RowStore<T>::RowStore(const Job& job, const Kernels& kernels, Workers& workers,
+                      const Overrides& overrides)
+    : job_(job), kernels_(kernels), workers_(workers), costs_(job, kernels) {
+  const std::size_t cols = job.points.cols();
+  space_ = {.cols = cols,
+            .unit = 1,
+            .serial = rounding_for<float>(cols, cols),
+            .parallel = rounding_for<T>(cols / 16, cols),
+            .origin = nullptr};
+  std::size_t sum_bytes = 0;
+  if (job.purpose == Purpose::fit) {
+    const Magnitudes found = scan_magnitudes();
+    check_values(job.points, found, kPointsName);
+    rows_checked_ = true;
+    set_unit(found);
+    sum_format_.emplace(job.points, found, job.weights);
+    sum_bytes = sum_format_->record_size() * job.n_clusters * sizeof(double);
+  }
+  plan_ = make_plan(job, kernels, sum_bytes, workers.count(), overrides);
+  workers.limit(plan_.threads);
+  workspaces_.resize(workers.count());
+}
+
+template <class T>
+const TypedKernels<T>& RowStore<T>::screens() const {
+  if constexpr (std::is_same_v<T, float>) {
+    return kernels_.screen_floats;
+  } else {
+    return kernels_.screen_doubles;
+  }
+}
+
+template <class T>
+const ExactKernels<T>& RowStore<T>::exact() const {
+  if constexpr (std::is_same_v<T, float>) {
+    return *kernels_.exact_floats;
+  } else {
+    return *kernels_.exact_doubles;
+  }
+}
+
+template <class T>
+const Workspace& RowStore<T>::workspace(std::size_t worker) {
+  if (workspaces_[worker].empty()) workspaces_[worker] = Workspace(plan_.workspace);
+  return workspaces_[worker];
+}
+
+template <class T>
+Magnitudes RowStore<T>::scan_magnitudes() {
+  const MatrixView points = job_.points;
+  std::vector found(workers_.count(), kNoMagnitudes);
+  workers_.for_ranges({points.rows(), points.cols() / 2 + 1}, [&](Range rows) {
+    const RowBlock<T> block{row_of<T>(points, rows.begin), points.stride(), rows.size()};
+    found[rows.worker] = merged(found[rows.worker], exact().magnitudes(block, points.cols()));
+  });
+  for (const Magnitudes part : found) found.front() = merged(found.front(), part);
+  return found.front();
+}
+
+template <class T>
+void RowStore<T>::set_unit(Magnitudes magnitudes) {
+  // The largest value goes to 2^40, which leaves a float's range room above and more below.
+  if (std::is_same_v<T, double> && magnitudes.largest > 0) {
+    space_.unit = std::ldexp(T{1}, 40 - std::ilogb(magnitudes.largest));
+  }
+}
+
+template <class T>
+void RowStore<T>::admit_centers(MatrixView centers) {
+  const Magnitudes found =
+      exact().magnitudes({row_of<T>(centers, 0), centers.cols(), centers.rows()}, centers.cols());
+  check_values(centers, found, kCentersName);
+  set_unit(found);
+}
+
+template <class T>
+void RowStore<T>::choose_origin() {
+  if (!origin_.empty()) return;
+  // Any point would do, and the nearer the rows are to it, the less their codes lose.
+  constexpr std::size_t kSample = 256;
+  const std::size_t count = std::min(kSample, job_.points.rows());
+  origin_.resize(space_.cols);
+  std::vector<T> row(space_.cols);
+  const T share = T{1} / static_cast<T>(count);
+  for (std::size_t i = 0; i < count; ++i) {
+    convert_row(job_.points, i * job_.points.rows() / count, row.data());
+    for (std::size_t col = 0; col < space_.cols; ++col) origin_[col] += row[col] * share;
+  }
+  space_.origin = origin_.data();
+}
+
+template <class T>
+RowBlock<T> RowStore<T>::read(std::size_t first, std::size_t count, std::size_t step,
+                              std::size_t worker) {
+  const MatrixView points = job_.points;
+  RowBlock<T> block{};
+  if (points.type() == kElementType<T>) {
+    block = {row_of<T>(points, first), points.stride() * step, count};
+  } else {
+    T* converted = static_cast<T*>(workspace(worker).converted());
+    for (std::size_t i = 0; i < count; ++i) {
+      convert_row(points, first + i * step, converted + i * points.cols());
+    }
+    block = {converted, points.cols(), count};
+  }
+  if (!rows_checked_) {
+    check_not_too_large(points, exact().magnitudes(block, points.cols()), kPointsName);
+  }
+  return block;
+}
+
+template <class T>
+void RowStore<T>::for_blocks(std::size_t cycles_per_row,
+                             const std::function<void(Range, RowBlock<T>)>& body) {
+  // A block that is checked first should still be in the cache when it is used.
+  constexpr std::size_t kCheckedBytes = 256 << 10;
+  std::size_t block_rows = plan_.workspace.block_rows;
+  if (!rows_checked_ && cycles_per_row < 2 * space_.cols) {
+    block_rows = std::min(block_rows, ceil_div(kCheckedBytes, space_.cols * sizeof(T)));
+  }
+  workers_.for_ranges({job_.points.rows(), cycles_per_row, block_rows}, [&](Range rows) {
+    body(rows, read(rows.begin, rows.size(), 1, rows.worker));
+  });
+  rows_checked_ = true;
+}
+
+template <class T>
+Scan<T> RowStore<T>::empty_scan(Method method, const Centers<T>& centers, std::size_t worker) {
+  return {.method = method,
+          .space = space_,
+          .rows = {},
+          .codes = {.cache = nullptr, .filled = false, .row_bytes = plan_.code_sizes.row_bytes},
+          .centers = centers,
+          .scratch = workspace(worker).scratch()};
+}
+
+template <class T>
+Tally RowStore<T>::scan(Method method, const Centers<T>& centers,
+                        const std::function<Tally(Range, const Scan<T>&)>& body) {
+  const std::size_t code_bytes = plan_.code_sizes.row_bytes;
+  const bool cached = method == Method::code_panels && plan_.cache_codes;
+  if (cached && codes_.empty()) codes_ = Buffer<std::byte>(job_.points.rows() * code_bytes);
+
+  std::vector<Tally> tallies(workers_.count());
+  for_blocks(costs_.row(method, centers.count), [&](Range rows, RowBlock<T> block) {
+    Scan<T> scan = empty_scan(method, centers, rows.worker);
+    scan.rows = block;
+    if (cached) scan.codes = {codes_.data() + rows.begin * code_bytes, codes_filled_, code_bytes};
+    tallies[rows.worker] = tallies[rows.worker] + body(rows, scan);
+  });
+  // The first scan with codes is never one that bounds prune, so it has encoded every row.
+  codes_filled_ = codes_filled_ || cached;
+  return std::accumulate(tallies.begin(), tallies.end(), Tally{});
+}
+
+template <class T>
+Tally RowStore<T>::try_codes(const Centers<T>& centers) {
+  const std::size_t rows = job_.points.rows();
+  const std::size_t count = std::min({std::size_t{32}, rows, plan_.workspace.block_rows});
+  Scan<T> scan = empty_scan(Method::code_panels, centers, 0);
+  scan.rows = read(rows / count / 2, count, rows / count, 0);
+  std::vector<std::int32_t> labels(count, -1);
+  return screens().assign(scan, Bounds{}, labels.data());
+}
+
+template class RowStore<float>;
+template class RowStore<double>;
+
+}  // namespace nucleate::cpu

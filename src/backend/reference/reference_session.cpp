@@ -1,0 +1,153 @@
+#include "backend/reference/reference_session.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <utility>
+
+#include "backend/seed_distances.hpp"
+#include "core/mass.hpp"
+#include "core/reference_distance.hpp"
+#include "core/typed_rows.hpp"
+#include "core/validation.hpp"
+
+namespace nucleate::reference {
+namespace {
+
+template <class T>
+class ReferenceSession final : public Session {
+ public:
+  ReferenceSession(const Job& job, Workers& workers) : job_(job), workers_(workers) {
+    const Magnitudes found = magnitudes_of(job.points);
+    check_not_too_large(job.points, found, kPointsName);
+    if (job.purpose == Purpose::fit) {
+      check_values(job.points, found, kPointsName);
+      sums_.emplace(SumFormat(job.points, found, job.weights), job.n_clusters);
+    }
+  }
+
+  std::string_view device() const override { return "reference"; }
+
+  void add_seeds(MatrixView seeds) override {
+    if (!seeds_) seeds_.emplace(job_, workers_);
+    for_each_row(seeds, [&](std::size_t row, std::span<const double> distances) {
+      seeds_->data()[row] = std::min(seeds_->data()[row], std::ranges::min(distances));
+    });
+    seeds_->rescale();
+  }
+
+  std::vector<Draw> draw(std::span<const std::uint64_t> random_bits) override {
+    return seeds_->draw(random_bits);
+  }
+
+  std::vector<std::uint64_t> gains(MatrixView candidates) override {
+    std::vector<std::uint64_t> gains(candidates.rows());
+    for_each_row(candidates, [&](std::size_t row, std::span<const double> distances) {
+      const auto mass = [&](double x) { return to_mass(job_.weights[row] * x, seeds_->scale()); };
+      const double now = seeds_->data()[row];
+      for (std::size_t c = 0; c < gains.size(); ++c) {
+        gains[c] += mass(now) - mass(std::min(now, distances[c]));
+      }
+    });
+    return gains;
+  }
+
+  void assign(MatrixView centers) override {
+    check_centers(centers);
+    seeds_.reset();
+    labels_.resize(job_.points.rows());
+    if (sums_) sums_->clear();
+    for_each_row(centers, [&](std::size_t row, std::span<const double> distances) {
+      const auto nearest = std::ranges::min_element(distances) - distances.begin();
+      labels_[row] = static_cast<std::int32_t>(nearest);
+      if (sums_) sums_->add_row(nearest, job_.points, row, job_.weights[row]);
+    });
+  }
+
+  ClusterSums& sums() override { return *sums_; }
+
+  std::vector<std::int32_t> take_labels() override { return std::exchange(labels_, {}); }
+
+  ExactSum loss(MatrixView centers) override { return weighted_sum(squared_distances(centers)); }
+
+  FarRows farthest(MatrixView centers, std::size_t count) override {
+    FarRows far(count);
+    const std::vector<double> distances = squared_distances(centers);
+    for (std::size_t row = 0; row < distances.size(); ++row) {
+      if (job_.weights[row] > 0) far.offer({row, labels_[row], distances[row]});
+    }
+    return far;
+  }
+
+  std::vector<double> squared_distances(MatrixView centers) override {
+    return distances_by_label(centers, labels_);
+  }
+
+  ExactSum loss_about(MatrixView point) override {
+    return weighted_sum(distances_by_label(point, std::vector<std::int32_t>(job_.points.rows())));
+  }
+
+  void all_distances(MatrixView centers, void* out, ElementType out_type) override {
+    check_centers(centers);
+    with_element_type(out_type, [&]<class Out>(Out) {
+      for_each_row(centers, [&](std::size_t row, std::span<const double> distances) {
+        std::ranges::transform(distances, static_cast<Out*>(out) + row * centers.rows(),
+                               [](double x) { return static_cast<Out>(std::sqrt(x)); });
+      });
+    });
+  }
+
+ private:
+  void check_centers(MatrixView centers) const {
+    if (job_.purpose == Purpose::query) check_values(centers, magnitudes_of(centers), kCentersName);
+  }
+
+  /// Calls `visit` with each row's squared distances to all the centres.
+  template <class Visit>
+  void for_each_row(MatrixView centers, const Visit& visit) {
+    std::vector<T> values(centers.cols());
+    std::vector<double> distances(centers.rows());
+    for (std::size_t row = 0; row < job_.points.rows(); ++row) {
+      convert_row(job_.points, row, values.data());
+      for (std::size_t c = 0; c < centers.rows(); ++c) {
+        distances[c] = reference_distance(values.data(), row_of<T>(centers, c), values.size());
+      }
+      visit(row, distances);
+      workers_.poll();
+    }
+  }
+
+  std::vector<double> distances_by_label(MatrixView centers,
+                                         std::span<const std::int32_t> labels) const {
+    std::vector<T> values(centers.cols());
+    std::vector<double> distances;
+    for (std::size_t row = 0; row < labels.size(); ++row) {
+      convert_row(job_.points, row, values.data());
+      distances.push_back(
+          reference_distance(values.data(), row_of<T>(centers, labels[row]), values.size()));
+    }
+    return distances;
+  }
+
+  ExactSum weighted_sum(const std::vector<double>& distances) const {
+    ExactSum sum;
+    for (std::size_t i = 0; i < distances.size(); ++i) sum.add(job_.weights[i] * distances[i]);
+    return sum;
+  }
+
+  Job job_;
+  Workers& workers_;
+  std::optional<SeedDistances> seeds_;
+  std::optional<ClusterSums> sums_;
+  std::vector<std::int32_t> labels_;
+};
+
+}  // namespace
+
+std::unique_ptr<Session> open_session(const Job& job, Workers& workers) {
+  return with_element_type(job.center_type, [&]<class T>(T) -> std::unique_ptr<Session> {
+    return std::make_unique<ReferenceSession<T>>(job, workers);
+  });
+}
+
+}  // namespace nucleate::reference

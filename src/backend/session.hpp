@@ -1,0 +1,92 @@
+// The back end seam: a few coarse operations on rows that stay resident. Algorithms call nothing
+// else. Every result is defined by the reference distance and by exact or integer sums, so all back
+// ends give the same bytes; how they get there (codes, bounds, threads) is private to them.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "backend/far_rows.hpp"
+#include "core/cluster_sums.hpp"
+#include "core/exact_sum.hpp"
+#include "core/weights.hpp"
+#include "core/workers.hpp"
+#include "nucleate/matrix.hpp"
+
+namespace nucleate {
+
+/// What messages call the rows and the centres.
+inline constexpr std::string_view kPointsName = "the data";
+inline constexpr std::string_view kCentersName = "the centres";
+
+/// The most seeds or candidates that one call may bring.
+inline constexpr std::size_t kMaxSeedBatch = 1024;
+
+enum class Purpose {
+  fit,    ///< Many passes. The rows are checked on opening, and `assign` keeps sums.
+  query,  ///< One pass. The rows and the centres are checked as they are first read.
+};
+
+/// What a session is opened for. It refers to the points and the weights, which must outlive it.
+struct Job {
+  MatrixView points;
+  const Weights& weights;
+  Purpose purpose;
+  std::size_t n_clusters;
+  /// Of every matrix passed in later, whose rows must be adjacent. For a fit it is the type of the
+  /// points; for a query it may be wider.
+  ElementType center_type;
+  std::size_t max_memory;
+};
+
+struct Draw {
+  std::size_t row;
+  double distance;  ///< Squared, to the nearest seed.
+};
+
+class Session {
+ public:
+  virtual ~Session() = default;
+
+  virtual std::string_view device() const = 0;
+
+  // Seeding. A row's mass is its weight times its squared distance to the nearest seed.
+
+  /// Adds to the seeds. `assign` forgets them.
+  virtual void add_seeds(MatrixView seeds) = 0;
+  /// One row for each of `random_bits`, in proportion to mass; none if no mass is left.
+  virtual std::vector<Draw> draw(std::span<const std::uint64_t> random_bits) = 0;
+  /// The mass that each candidate alone would remove as a seed.
+  virtual std::vector<std::uint64_t> gains(MatrixView candidates) = 0;
+
+  // Assignment.
+
+  /// Labels each row with its nearest centre, and moves it between the `sums` if that changed.
+  virtual void assign(MatrixView centers) = 0;
+  /// A fit's sums under the current labels. A caller that edits them must undo the edit.
+  virtual ClusterSums& sums() = 0;
+  /// Hands over the labels. The next `assign` starts afresh.
+  virtual std::vector<std::int32_t> take_labels() = 0;
+
+  // Measurements from each row to its labelled centre.
+
+  virtual ExactSum loss(MatrixView centers) = 0;
+  virtual FarRows farthest(MatrixView centers, std::size_t count) = 0;
+  virtual std::vector<double> squared_distances(MatrixView centers) = 0;
+
+  // Measurements that need no labels.
+
+  /// The loss with the one row of `point` as everyone's centre.
+  virtual ExactSum loss_about(MatrixView point) = 0;
+  /// Writes the Euclidean distance of every row to every centre, row by row.
+  virtual void all_distances(MatrixView centers, void* out, ElementType out_type) = 0;
+};
+
+/// `device` is as in `Execution`. The workers must outlive the session.
+std::unique_ptr<Session> open_session(const Job& job, std::string_view device, Workers& workers);
+
+}  // namespace nucleate

@@ -1,0 +1,20 @@
+// The stated limits. Within them no square, product or sum leaves the range of a double.
+#pragma once
+
+#include <cstddef>
+
+namespace nucleate {
+
+inline constexpr std::size_t kMaxRows = std::size_t{1} << 40;
+inline constexpr std::size_t kMaxCols = std::size_t{1} << 26;
+inline constexpr std::size_t kMaxClusters = std::size_t{1} << 26;
+inline constexpr std::size_t kMaxThreads = 1024;
+
+/// No value may exceed this, and unless all are zero, one must reach its reciprocal.
+inline constexpr double kMaxValue = 1e120;
+/// Likewise for weights.
+inline constexpr double kMaxWeight = 1e40;
+/// Smaller weights count as zero, since their products with values could underflow.
+inline constexpr double kNegligibleWeight = 1e-150;
+
+}  // namespace nucleate

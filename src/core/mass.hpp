@@ -1,0 +1,17 @@
+// Masses are non-negative reals truncated to integers, so that their sums ignore the order.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace nucleate {
+
+/// The power of two that makes the masses of `rows` values up to `largest` sum to less than 2^62.
+double mass_scale(double largest, std::size_t rows);
+
+/// Static, so that each instruction set's kernels get a copy of their own.
+static inline std::uint64_t to_mass(double value, double scale) {
+  return static_cast<std::uint64_t>(static_cast<std::int64_t>(value * scale));
+}
+
+}  // namespace nucleate

@@ -1,0 +1,38 @@
+#include "nucleate/matrix.hpp"
+
+#include "core/typed_rows.hpp"
+
+namespace nucleate {
+
+Matrix::Matrix(ElementType type, std::size_t rows, std::size_t cols)
+    : type_(type),
+      rows_(rows),
+      cols_(cols),
+      floats_(type == ElementType::float32 ? rows * cols : 0),
+      doubles_(type == ElementType::float64 ? rows * cols : 0) {}
+
+Matrix::Matrix(ElementType type, MatrixView source) : Matrix(type, source.rows(), source.cols()) {
+  with_element_type(type, [&]<class T>(T) {
+    for (std::size_t i = 0; i < rows_; ++i) convert_row(source, i, mutable_row_of<T>(*this, i));
+  });
+}
+
+void* Matrix::data() {
+  return type_ == ElementType::float32 ? static_cast<void*>(floats_.data()) : doubles_.data();
+}
+
+const void* Matrix::data() const {
+  return type_ == ElementType::float32 ? static_cast<const void*>(floats_.data()) : doubles_.data();
+}
+
+Matrix gather_rows(MatrixView matrix, std::span<const std::size_t> rows) {
+  Matrix gathered(matrix.type(), rows.size(), matrix.cols());
+  with_element_type(matrix.type(), [&]<class T>(T) {
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      convert_row(matrix, rows[i], mutable_row_of<T>(gathered, i));
+    }
+  });
+  return gathered;
+}
+
+}  // namespace nucleate

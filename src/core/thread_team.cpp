@@ -1,0 +1,87 @@
+#include "core/thread_team.hpp"
+
+#include <pthread.h>
+
+#include <chrono>
+#include <system_error>
+#include <thread>
+#include <vector>
+
+namespace nucleate {
+namespace {
+
+/// Never destroyed: joining threads while the process exits, or after a fork, can hang.
+struct IdleTeams {
+  std::mutex mutex;
+  std::vector<ThreadTeam*> teams;
+};
+
+IdleTeams* idle_teams = nullptr;
+
+IdleTeams& idle() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    idle_teams = new IdleTeams;
+    // A child inherits the teams but not their threads.
+    pthread_atfork(nullptr, nullptr, [] { idle_teams = new IdleTeams; });
+  });
+  return *idle_teams;
+}
+
+}  // namespace
+
+void ThreadTeam::GiveBack::operator()(ThreadTeam* team) const {
+  const std::lock_guard lock(idle().mutex);
+  idle().teams.push_back(team);
+}
+
+ThreadTeam::Lease ThreadTeam::borrow() {
+  const std::lock_guard lock(idle().mutex);
+  if (idle().teams.empty()) return Lease(new ThreadTeam);
+  Lease team(idle().teams.back());
+  idle().teams.pop_back();
+  return team;
+}
+
+void ThreadTeam::run(std::size_t threads, const std::function<void(std::size_t)>& job) {
+  try {
+    for (; helpers_ + 1 < threads; ++helpers_) {
+      std::thread(&ThreadTeam::serve, this, helpers_ + 1, generation_.load()).detach();
+    }
+  } catch (const std::system_error&) {
+    // At the process's thread limit, those that exist do the work.
+  }
+  job_ = &job;
+  invited_ = threads;
+  {
+    const std::lock_guard lock(mutex_);
+    ++generation_;
+  }
+  wake_.notify_all();
+  job(0);
+  invited_ = 0;
+  while (inside_ != 0) std::this_thread::yield();
+}
+
+void ThreadTeam::serve(std::size_t index, std::uint64_t seen) {
+  // Waking a sleeper takes longer than the gap between two steps of a small fit.
+  constexpr std::chrono::microseconds kStayAwake{200};
+  auto last_job = std::chrono::steady_clock::now();
+  for (;;) {
+    while (generation_ == seen && std::chrono::steady_clock::now() - last_job < kStayAwake) {
+      std::this_thread::yield();
+    }
+    if (generation_ == seen) {
+      std::unique_lock lock(mutex_);
+      wake_.wait(lock, [&] { return generation_ != seen; });
+    }
+    seen = generation_;
+    ++inside_;  // Before the check, so that `run` cannot return between the two.
+    const bool invited = index < invited_;
+    if (invited) (*job_)(index);
+    --inside_;
+    if (invited) last_job = std::chrono::steady_clock::now();
+  }
+}
+
+}  // namespace nucleate

@@ -1,0 +1,42 @@
+// Helper threads that outlive a call, so that the next one does not pay to start them. Not OpenMP:
+// libgomp hangs after a fork, and a second runtime can crash beside PyTorch's.
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <mutex>
+
+namespace nucleate {
+
+class ThreadTeam {
+ public:
+  struct GiveBack {
+    void operator()(ThreadTeam* team) const;
+  };
+  using Lease = std::unique_ptr<ThreadTeam, GiveBack>;
+
+  /// A team that no other caller holds. A forked child gets a new one.
+  static Lease borrow();
+
+  /// Runs `job(0)` here, and `job(1)` to `job(threads - 1)` on those helpers that wake before it
+  /// returns. So the job must share out its own work. It must not throw.
+  void run(std::size_t threads, const std::function<void(std::size_t)>& job);
+
+ private:
+  ThreadTeam() = default;
+  [[noreturn]] void serve(std::size_t index, std::uint64_t seen);
+
+  std::size_t helpers_ = 0;
+  const std::function<void(std::size_t)>* job_ = nullptr;
+  std::atomic<std::size_t> invited_ = 0;  ///< Helpers below this index may join; 0 between jobs.
+  std::atomic<std::size_t> inside_ = 0;
+  std::atomic<std::uint64_t> generation_ = 0;
+  std::mutex mutex_;
+  std::condition_variable wake_;
+};
+
+}  // namespace nucleate

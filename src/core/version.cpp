@@ -1,0 +1,7 @@
+#include "nucleate/execution.hpp"
+
+namespace nucleate {
+
+std::string_view version() { return NUCLEATE_VERSION; }
+
+}  // namespace nucleate

@@ -1,0 +1,34 @@
+#include "core/weights.hpp"
+
+#include <algorithm>
+
+#include "core/errors.hpp"
+#include "core/limits.hpp"
+
+namespace nucleate {
+
+Weights::Weights(std::span<const double> values, std::size_t rows) {
+  if (values.empty()) return;
+  if (values.size() != rows) reject("there are ", values.size(), " weights for ", rows, " rows");
+  values_ = values.data();
+  magnitudes_ = kNoMagnitudes;
+  for (std::size_t row = 0; row < rows; ++row) {
+    const double weight = values[row];
+    if (weight < 0) reject("weights must not be negative, but row ", row, " has ", weight);
+    if (!(weight <= kMaxWeight)) {
+      reject("weights must be finite and at most ", kMaxWeight, ", but row ", row, " has ", weight);
+    }
+    if (weight >= kNegligibleWeight) {
+      magnitudes_ = merged(magnitudes_, {weight, weight});
+    } else if (weight > 0) {
+      if (flushed_.empty()) flushed_.assign(values.begin(), values.end());
+      flushed_[row] = 0;
+      values_ = flushed_.data();
+    }
+  }
+  if (magnitudes_.largest < 1 / kMaxWeight) {
+    reject("the weights are all zero or below ", 1 / kMaxWeight);
+  }
+}
+
+}  // namespace nucleate

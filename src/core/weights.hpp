@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "core/magnitudes.hpp"
+
+namespace nucleate {
+
+/// Checked row weights. Without any, every row weighs 1.
+class Weights {
+ public:
+  Weights() = default;
+  /// Views `values`, which must outlive it. Rejects a wrong count, or a weight out of range.
+  Weights(std::span<const double> values, std::size_t rows);
+  Weights(const Weights&) = delete;
+  Weights& operator=(const Weights&) = delete;
+
+  double operator[](std::size_t row) const { return values_ == nullptr ? 1.0 : values_[row]; }
+  /// Null without weights.
+  const double* data() const { return values_; }
+  Magnitudes magnitudes() const { return magnitudes_; }
+
+ private:
+  const double* values_ = nullptr;
+  std::vector<double> flushed_;
+  Magnitudes magnitudes_{1, 1};
+};
+
+}  // namespace nucleate

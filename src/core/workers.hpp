@@ -1,0 +1,57 @@
+// One call's threads, and its line back to the caller for progress and cancellation.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <functional>
+#include <limits>
+
+#include "core/thread_team.hpp"
+#include "nucleate/execution.hpp"
+
+namespace nucleate {
+
+struct Range {
+  std::size_t begin;
+  std::size_t end;
+  std::size_t worker;  ///< Below `Workers::count()`; no two ranges of one worker overlap in time.
+
+  std::size_t size() const { return end - begin; }
+};
+
+struct Loop {
+  std::size_t items;
+  std::size_t cycles_each;  ///< A rough cost. It sizes the ranges and keeps small loops inline.
+  std::size_t longest_range = std::numeric_limits<std::size_t>::max();
+};
+
+class Workers {
+ public:
+  /// Below this much work, handing some to another thread costs more than it saves.
+  static constexpr std::size_t kWorthAThread = 50'000;
+
+  explicit Workers(const Execution& execution, std::size_t worth_a_thread = kWorthAThread);
+
+  std::size_t count() const { return count_; }
+  /// Uses at most `most` threads from now on.
+  void limit(std::size_t most);
+
+  /// Covers the loop's items with ranges, in no fixed order. The first exception from `body` or
+  /// from the progress callback stops the loop and is rethrown.
+  void for_ranges(const Loop& loop, const std::function<void(Range)>& body);
+
+  /// Sets what the progress callback is told.
+  void report(const Progress& progress);
+  /// Calls the progress callback if it is due. For long serial work on the calling thread.
+  void poll();
+
+ private:
+  std::size_t count_;
+  std::size_t worth_a_thread_;
+  ThreadTeam::Lease team_;
+  std::function<void(const Progress&)> on_progress_;
+  Progress progress_{.phase = "preparing"};
+  std::chrono::steady_clock::time_point last_poll_;
+};
+
+}  // namespace nucleate

@@ -1,0 +1,93 @@
+#include "kmeans/lloyd.hpp"
+
+#include <utility>
+
+#include "core/reference_distance.hpp"
+#include "core/typed_rows.hpp"
+#include "kmeans/relocation.hpp"
+
+namespace nucleate {
+namespace {
+
+/// Whether the given centres' squared moves sum to at most `limit`.
+bool moved_at_most(double limit, MatrixView from, MatrixView to,
+                   const std::vector<std::size_t>& clusters) {
+  double sum = 0;
+  for (const std::size_t c : clusters) {
+    sum += with_element_type(from.type(), [&]<class T>(T) {
+      return reference_distance(row_of<T>(from, c), row_of<T>(to, c), from.cols());
+    });
+    if (sum > limit) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+KMeansResult Lloyd::run(Matrix centers) {
+  KMeansResult result;
+  Matrix previous;
+  Matrix before_previous;
+  std::optional<StopReason> stop;
+  while (!stop) {
+    workers_.report({"iterating", result.n_iter++, options_.max_iter});
+    session_.assign(centers);
+    std::swap(before_previous, previous);
+    previous = centers;
+    const std::vector<std::size_t> updated = update(centers);
+
+    if (centers == previous) {
+      stop = StopReason::converged;
+    } else if (centers == before_previous) {
+      stop = StopReason::cycle;
+    } else if (options_.tol > 0 && moved_at_most(smallest_move(), previous, centers, updated)) {
+      stop = StopReason::tol;
+    } else if (result.n_iter == options_.max_iter) {
+      stop = StopReason::max_iter;
+    }
+  }
+  workers_.report({"labelling"});
+  if (stop != StopReason::converged) session_.assign(centers);
+  result.stop_reason = *stop;
+  result.inertia = session_.loss(centers).value();
+  result.labels = session_.take_labels();
+  result.centers = std::move(centers);
+  return result;
+}
+
+std::vector<std::size_t> Lloyd::update(Matrix& centers) {
+  ClusterSums& sums = session_.sums();
+  std::vector<Relocation> relocations;
+  if (options_.empty_clusters == EmptyClusters::relocate) {
+    relocations = plan_relocations(job_, session_, centers);
+  }
+  // The labels do not change, so the rows move for this one division and then go back.
+  const auto move_rows = [&](double direction) {
+    for (const auto& [row, from, to] : relocations) {
+      sums.add_row(from, job_.points, row, -direction * job_.weights[row]);
+      sums.add_row(to, job_.points, row, direction * job_.weights[row]);
+    }
+  };
+  move_rows(1);
+  std::vector<std::size_t> changed = sums.take_changed();
+  workers_.for_ranges({changed.size(), 8 * centers.cols() + 30}, [&](Range range) {
+    for (std::size_t i = range.begin; i < range.end; ++i) {
+      if (!sums.is_empty(changed[i])) sums.write_mean(changed[i], centers);
+    }
+  });
+  move_rows(-1);
+  return changed;
+}
+
+double Lloyd::smallest_move() {
+  if (!smallest_move_) {
+    Matrix mean(job_.center_type, 1, job_.points.cols());
+    const ClusterSums total = session_.sums().total();
+    total.write_mean(0, mean);
+    const double variance = session_.loss_about(mean).value() / total.weight(0);
+    smallest_move_ = options_.tol * variance / static_cast<double>(mean.cols());
+  }
+  return *smallest_move_;
+}
+
+}  // namespace nucleate

@@ -1,0 +1,35 @@
+// Lloyd's iterations, with the stop rules of Vasilyev, Gruzdeva, Boyarkin and Ushakov,
+// "NPU-accelerated k-means and k-medoids clustering algorithms" (2025), and scikit-learn's `tol`.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include "backend/session.hpp"
+#include "nucleate/kmeans.hpp"
+
+namespace nucleate {
+
+class Lloyd {
+ public:
+  Lloyd(const Job& job, const KMeansOptions& options, Session& session, Workers& workers)
+      : job_(job), options_(options), session_(session), workers_(workers) {}
+
+  /// One run from `centers`. Fills in all of the result but the sizes and the device.
+  KMeansResult run(Matrix centers);
+
+ private:
+  /// Moves `centers` to the means of their rows. Returns the clusters that may have moved.
+  std::vector<std::size_t> update(Matrix& centers);
+  /// The squared move at or below which `tol` stops a run.
+  double smallest_move();
+
+  const Job& job_;
+  const KMeansOptions& options_;
+  Session& session_;
+  Workers& workers_;
+  std::optional<double> smallest_move_;
+};
+
+}  // namespace nucleate
