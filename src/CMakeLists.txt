@@ -68,3 +68,5 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   add_instruction_set(neon_dot -march=armv8.2-a+dotprod)
 endif()
+
+add_subdirectory(io)

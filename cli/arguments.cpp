@@ -1,0 +1,139 @@
+#include "arguments.hpp"
+
+#include <CLI/CLI.hpp>
+#include <charconv>
+#include <filesystem>
+#include <string>
+
+namespace nucleate::cli {
+namespace {
+
+constexpr int kUsageError = 2;
+
+/// Decimal digits only: CLI11 would read 010 as eight, and -1 as a huge number.
+CLI::Validator whole_number(std::uint64_t least) {
+  const auto check = [least](std::string& text) {
+    std::uint64_t value = 0;
+    const auto [rest, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+    if (error != std::errc{} || *rest != '\0' || value < least) {
+      return "needs a whole number of at least " + std::to_string(least) + ", not '" + text + "'";
+    }
+    text = std::to_string(value);
+    return std::string();
+  };
+  return {check, ""};
+}
+
+CLI::Validator output_path() {
+  const auto check = [](const std::string& path) {
+    const bool known = path.ends_with(".csv") || path.ends_with(".npy");
+    return known ? "" : "'" + path + "' must end in .csv or .npy";
+  };
+  return {check, ""};
+}
+
+template <class Number>
+CLI::Option* add_number(CLI::App& app, const std::string& name, Number& value, std::uint64_t least,
+                        const std::string& help) {
+  CLI::Option* option = app.add_option(name, value, help)->transform(whole_number(least));
+  if (value >= least) option->capture_default_str();
+  return option->type_name("N");
+}
+
+void add_algorithm_options(CLI::App& app, KMeansCommand& command) {
+  KMeansOptions& options = command.options;
+  add_number(app, "-k,--n-clusters", options.n_clusters, 1, "Number of clusters")
+      ->required()
+      ->default_str("");
+  const auto set_init = [&](const std::string& init) {
+    if (init == "random") options.init = Init::random;
+    if (init == "random" || init == "k-means++") return;
+    if (!std::filesystem::exists(init)) {
+      throw CLI::ValidationError("--init", "'" + init + "' is not k-means++, random or a file");
+    }
+    command.initial_centers = init;
+  };
+  app.add_option_function<std::string>("--init", set_init, "k-means++, random, or a file of centres")
+      ->default_str("k-means++");
+  add_number(app, "--n-init", options.n_init, 1, "Runs to keep the best of (default: 1; 10 if random)");
+  add_number(app, "--max-iter", options.max_iter, 1, "Most iterations in a run");
+  app.add_option("--tol", options.tol, "Stop at moves this small, relative to the variance")
+      ->check(CLI::Range(0.0, 1e300).description(""))
+      ->capture_default_str();
+  const auto set_algorithm = [&](const std::string& name) {
+    options.algorithm = name == "auto" ? Algorithm::automatic : Algorithm::lloyd;
+  };
+  app.add_option_function<std::string>("--algorithm", set_algorithm, "All run Lloyd's iterations")
+      ->check(CLI::IsMember({"auto", "lloyd", "elkan"}))
+      ->default_str("auto");
+  const auto set_empty = [&](const std::string& name) {
+    options.empty_clusters = name == "keep" ? EmptyClusters::keep : EmptyClusters::relocate;
+  };
+  app.add_option_function<std::string>("--empty-clusters", set_empty, "What an empty cluster does")
+      ->check(CLI::IsMember({"relocate", "keep"}))
+      ->default_str("relocate");
+  add_number(app, "--seed,--random-state", options.seed, 0, "The same seed gives the same result");
+}
+
+void add_execution_options(CLI::App& app, Execution& execution) {
+  app.add_option("--device", execution.device, "auto or cpu")->capture_default_str();
+  add_number(app, "--threads,--n-threads", execution.n_threads, 1, "Default: every CPU allowed");
+  app.add_option("--max-memory", execution.max_memory, "Working memory, such as 500MB")
+      ->transform(CLI::AsSizeValue(true).description(""))
+      ->check(whole_number(1))
+      ->type_name("SIZE");
+}
+
+CLI::App* add_kmeans(CLI::App& parent, KMeansCommand& command) {
+  CLI::App& app = *parent.add_subcommand("kmeans", "Cluster the rows of a file with k-means");
+  app.add_option("FILE", command.input, ".npy or numeric text; - is standard input")->required();
+  add_algorithm_options(app, command);
+  app.add_option("--weights", command.weights, "One weight for each row")->type_name("FILE");
+  app.add_option("--labels", command.labels, "Write each row's cluster (.csv or .npy)")
+      ->check(output_path())
+      ->type_name("FILE");
+  app.add_option("--centers", command.centers, "Write the centres (.csv or .npy)")
+      ->check(output_path())
+      ->type_name("FILE");
+  app.add_flag("--json", command.json, "Print the summary as one JSON object");
+  app.add_flag("--verbose", command.verbose, "Show progress even if not on a terminal");
+  add_execution_options(app, command.options.execution);
+  return &app;
+}
+
+void add_generate(CLI::App& parent, GenerateCommand& command) {
+  CLI::App& app = *parent.add_subcommand("generate", "Write random data to try things on");
+  app.add_option("FILE,-o,--output", command.output, ".npy or .csv")->check(output_path())->required();
+  app.add_option("--kind", command.kind, "Gaussian blobs, or uniform on [0, 10)")
+      ->check(CLI::IsMember({"blobs", "uniform"}))
+      ->capture_default_str();
+  add_number(app, "-n,--n-samples", command.n_samples, 1, "Rows");
+  add_number(app, "-d,--n-features", command.n_features, 1, "Columns");
+  add_number(app, "-k,--n-clusters", command.n_clusters, 1, "Blobs");
+  app.add_option("--dtype", command.dtype, "Precision of the values")
+      ->check(CLI::IsMember({"float32", "float64"}))
+      ->capture_default_str();
+  add_number(app, "--seed", command.seed, 0, "The same seed gives the same data");
+}
+
+}  // namespace
+
+std::variant<Exit, KMeansCommand, GenerateCommand> parse_arguments(int argc, char** argv) {
+  CLI::App app("Fast, exact clustering", "nucleate");
+  app.set_version_flag("--version", "nucleate " + std::string(version()));
+  app.require_subcommand(0, 1);
+  KMeansCommand kmeans;
+  GenerateCommand generate;
+  const CLI::App* kmeans_app = add_kmeans(app, kmeans);
+  add_generate(app, generate);
+  try {
+    app.parse(argc, argv);
+    if (app.get_subcommands().empty()) throw CLI::RequiredError("A subcommand (kmeans, generate)");
+  } catch (const CLI::ParseError& error) {
+    return Exit{app.exit(error) == 0 ? 0 : kUsageError};
+  }
+  if (kmeans_app->parsed()) return kmeans;
+  return generate;
+}
+
+}  // namespace nucleate::cli

@@ -1,0 +1,147 @@
+#include "io/text.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/errors.hpp"
+#include "io/fields.hpp"
+#include "io/quote.hpp"
+
+namespace nucleate::io {
+namespace {
+
+using Fields = std::vector<std::string_view>;
+
+std::optional<double> to_number(std::string_view text) {
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  double value = 0;
+  const auto [rest, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc{} || rest != text.data() + text.size()) return std::nullopt;
+  return value;
+}
+
+/// Reads cells, with a decimal point or comma, and makes sure that the file means one of them.
+class CellReader {
+ public:
+  double read(std::string_view cell, std::size_t line, std::size_t column) {
+    const auto place = [&] { return concat("line ", line, ", column ", column, ": ", quote(cell)); };
+    if (cell.empty()) reject("line ", line, ", column ", column, " is empty");
+    std::optional<double> value = to_number(cell);
+    if (value) {
+      has_point_ = has_point_ || cell.find('.') != cell.npos;
+    } else if (const std::size_t comma = cell.find(','); comma != cell.npos) {
+      value = to_number(std::string(cell).replace(comma, 1, "."));
+      if (first_comma_.empty()) first_comma_ = place();
+      const bool could_be_thousands = cell.size() - comma == 4 && !cell.starts_with("0,");
+      comma_is_decimal_ = comma_is_decimal_ || !could_be_thousands;
+    }
+    if (!value) reject(place(), " is not a number");
+    if (!std::isfinite(*value)) reject(place(), " is not a finite number");
+    return *value;
+  }
+
+  void check_commas() const {
+    if (first_comma_.empty() || (comma_is_decimal_ && !has_point_)) return;
+    reject(first_comma_, " has a comma that could mark decimals or thousands; write numbers with ",
+           "a decimal point and no separator for thousands");
+  }
+
+ private:
+  bool has_point_ = false;
+  bool comma_is_decimal_ = false;
+  std::string first_comma_;
+};
+
+bool are_names(const Fields& fields) {
+  return std::ranges::none_of(fields, [](std::string_view field) {
+    return to_number(field.substr(0, field.find_first_of(",%"))).has_value();
+  });
+}
+
+/// Row numbers and identifiers would dominate the distances, so they must not pass as data.
+void check_no_identifiers(const std::vector<std::string>& names) {
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    std::string lower = names[i];
+    for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+    const std::string last_word = lower.substr(lower.find_last_of(" _.-") + 1);
+    const bool camel_case = names[i].ends_with("Id") || (names[i].ends_with("ID") && lower.size() > 2 &&
+                                                         names[i][lower.size() - 3] >= 'a');
+    if (lower.empty() || lower == "index" || lower == "unnamed: 0" || last_word == "id" || camel_case) {
+      reject("column ", i + 1, ", named ", quote(names[i]),
+             ", looks like row names and not measurements; remove it, or rename it to use it");
+    }
+  }
+}
+
+/// The fields of a line of numbers, or of names, without those that a trailing separator adds.
+void split_row(std::string_view line, char separator, std::size_t expected, Fields& fields) {
+  split(line, separator, fields);
+  while (fields.size() > expected && fields.back().empty()) fields.pop_back();
+}
+
+/// Benchmark sets often start with their numbers of rows and columns.
+bool starts_with_shape(Lines lines) {
+  Fields shape;
+  split(lines.text(), ' ', shape);
+  if (shape.size() != 2 || !lines.next()) return false;
+  Fields row;
+  split(lines.text(), ' ', row);
+  if (shape[1] != std::to_string(row.size())) return false;
+  std::size_t rows = 1;
+  while (lines.next()) ++rows;
+  // A few rows of small integers could match by chance.
+  return shape[0] == std::to_string(rows) && (row.size() != 2 || rows >= 20);
+}
+
+}  // namespace
+
+Table parse_text(std::string_view text) {
+  if (text.find('\0') != text.npos) {
+    reject("this is neither .npy nor UTF-8 text; unpack it, or save it as UTF-8");
+  }
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+  Lines lines(text);
+  if (!lines.next()) reject("there are no rows");
+
+  Table table;
+  if (starts_with_shape(lines)) {
+    table.notices.push_back(concat("line ", lines.number(), " gives the shape and is not a row"));
+    lines.next();
+  }
+  char separator = separator_of(lines.text());
+  const std::size_t first_line = lines.number();
+  Fields fields;
+  split_row(lines.text(), separator, 1, fields);
+  if (are_names(fields)) {
+    table.columns.assign(fields.begin(), fields.end());
+    check_no_identifiers(table.columns);
+    if (!lines.next()) reject("there are no rows below the column names");
+  }
+  if (separator == '\t') separator = ' ';  // Aligned numbers are often several tabs apart.
+  if (table.columns.empty()) split_row(lines.text(), separator, 1, fields);
+
+  const std::size_t cols = fields.size();
+  const auto values = std::make_shared<std::vector<double>>();
+  CellReader cells;
+  do {
+    split_row(lines.text(), separator, cols, fields);
+    if (fields.size() != cols) {
+      reject("line ", lines.number(), " has ", fields.size(), " fields, but line ", first_line,
+             " has ", cols);
+    }
+    for (std::size_t col = 0; col < cols; ++col) {
+      values->push_back(cells.read(fields[col], lines.number(), col + 1));
+    }
+  } while (lines.next());
+  cells.check_commas();
+  table.values = {values->data(), values->size() / cols, cols};
+  table.owner = values;
+  return table;
+}
+
+}  // namespace nucleate::io

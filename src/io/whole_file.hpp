@@ -1,0 +1,32 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "io/descriptor.hpp"
+
+namespace nucleate::io {
+
+/// Writes beside the target and renames on `commit`, so that a failure leaves any old file intact.
+class WholeFile {
+ public:
+  explicit WholeFile(const std::string& path);
+  WholeFile(const WholeFile&) = delete;
+  WholeFile& operator=(const WholeFile&) = delete;
+  ~WholeFile();
+
+  void append(std::string_view bytes);
+  void commit();
+
+ private:
+  void write_out(std::string_view bytes);
+
+  std::string what_;
+  std::filesystem::path target_;
+  std::filesystem::path temporary_;
+  Descriptor file_;
+  std::string pending_;
+};
+
+}  // namespace nucleate::io
