@@ -1,0 +1,14 @@
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
+  OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
+find_package(nanobind CONFIG REQUIRED)
+
+nanobind_add_module(_native NB_SUPPRESS_WARNINGS native.cpp)
+target_include_directories(_native PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_compile_options(_native PRIVATE ${NUCLEATE_WARNINGS})
+target_link_libraries(_native PRIVATE nucleate)
+
+# `cmake --install build --component python --prefix DIR` puts the package in DIR.
+install(TARGETS _native LIBRARY DESTINATION nucleate COMPONENT python EXCLUDE_FROM_ALL)
+install(DIRECTORY nucleate DESTINATION . COMPONENT python EXCLUDE_FROM_ALL
+  PATTERN __pycache__ EXCLUDE)

@@ -1,0 +1,231 @@
+from __future__ import annotations
+
+import sys
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import nullcontext
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import (
+    BaseEstimator,
+    ClassNamePrefixFeaturesOutMixin,
+    ClusterMixin,
+    TransformerMixin,
+)
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils import Tags, check_random_state
+from sklearn.utils.validation import check_is_fitted
+
+from nucleate import _native
+from nucleate._arrays import Floats, Labels, as_matrix, as_samples, as_weights
+from nucleate._parameters import (
+    RandomState,
+    Settings,
+    one_of,
+    progress_line,
+    real_number,
+    seed_from,
+    settings_from,
+    whole_number,
+)
+
+
+class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, BaseEstimator):
+    """Exact k-means clustering, with the parameters of `sklearn.cluster.KMeans`.
+
+    Parameters
+    ----------
+    n_clusters : int, default=8
+    init : {"k-means++", "random"}, array-like or callable, default="k-means++"
+        Greedy k-means++, random rows, centres of shape (n_clusters, n_features), or a function
+        `init(X, n_clusters, random_state)` that returns them.
+    n_init : int or "auto", default="auto"
+        Runs, of which the lowest loss is kept. "auto" is 10 for "random" or a callable, else 1.
+    max_iter : int, default=300
+    tol : float, default=1e-4
+        Stop once the centres' squared moves sum to at most `tol` times the mean column variance.
+    verbose : int, default=0
+        1 shows a progress bar on standard error, and how the fit ended.
+    random_state : int, RandomState, Generator or None, default=None
+        An integer gives the same bytes on any machine and thread count.
+    copy_x : bool, default=True
+        Has no effect: the input is never changed.
+    algorithm : {"auto", "lloyd", "elkan"}, default="auto"
+        All run Lloyd's iterations in this version. Name "lloyd" to keep to them in later ones.
+    empty_clusters : {"relocate", "keep"}, default="relocate"
+        An empty cluster takes the row farthest from its centre, or keeps its own centre.
+    device : str, default="auto"
+        "auto" or "cpu"; "cpu:NAME" forces one of `instruction_sets()`.
+    n_threads : int or None, default=None
+        None follows the CPU affinity, the container's quota and OMP_NUM_THREADS.
+    max_memory : int or None, default=None
+        Bytes of working memory beyond the input and the result. It never changes the result.
+
+    Attributes
+    ----------
+    cluster_centers_ : ndarray of shape (n_clusters, n_features)
+        float32 for float32 and narrower input, else float64.
+    labels_ : ndarray of shape (n_samples,)
+        Each row's nearest centre: always equal to `predict(X)`.
+    inertia_ : float
+        The weighted sum of squared distances over all rows.
+    n_iter_ : int
+    stop_reason_ : {"converged", "tol", "cycle", "max_iter"}
+    device_ : str
+    n_features_in_ : int
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Only if `X` had string column names.
+    """
+
+    def __init__(
+        self,
+        n_clusters: int = 8,
+        *,
+        init: str | ArrayLike | Callable[..., ArrayLike] = "k-means++",
+        n_init: int | str = "auto",
+        max_iter: int = 300,
+        tol: float = 1e-4,
+        verbose: int = 0,
+        random_state: RandomState = None,
+        copy_x: bool = True,
+        algorithm: str = "auto",
+        empty_clusters: str = "relocate",
+        device: str = "auto",
+        n_threads: int | None = None,
+        max_memory: int | None = None,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.init = init
+        self.n_init = n_init
+        self.max_iter = max_iter
+        self.tol = tol
+        self.verbose = verbose
+        self.random_state = random_state
+        self.copy_x = copy_x
+        self.algorithm = algorithm
+        self.empty_clusters = empty_clusters
+        self.device = device
+        self.n_threads = n_threads
+        self.max_memory = max_memory
+
+    def fit(self, X: ArrayLike, y: Any = None, sample_weight: ArrayLike | None = None) -> KMeans:
+        """Cluster the rows of `X`. If that fails, the estimator stays as it was."""
+        before = dict(vars(self))
+        try:
+            n_empty = self._fit(as_samples(self, X, reset=True), sample_weight)
+        except BaseException:
+            self.__dict__ = before
+            raise
+        if self.verbose:
+            outcome = f"{self.n_iter_} iterations ({self.stop_reason_}), inertia {self.inertia_}"
+            print(outcome, file=sys.stderr)
+        if n_empty:
+            warnings.warn(
+                f"Number of distinct clusters ({self.n_clusters - n_empty}) found smaller than "
+                f"n_clusters ({self.n_clusters}). X may have too few distinct rows.",
+                ConvergenceWarning,
+                stacklevel=2,
+            )
+        return self
+
+    def fit_predict(
+        self, X: ArrayLike, y: Any = None, sample_weight: ArrayLike | None = None
+    ) -> Labels:
+        """Fit, and return `labels_`."""
+        return self.fit(X, sample_weight=sample_weight).labels_
+
+    def fit_transform(
+        self, X: ArrayLike, y: Any = None, sample_weight: ArrayLike | None = None
+    ) -> Floats:
+        """Fit, and return `transform(X)`."""
+        return self.fit(X, sample_weight=sample_weight).transform(X)
+
+    def predict(self, X: ArrayLike) -> Labels:
+        """Return each row's nearest centre. Ties go to the lowest index."""
+        return _native.predict(*self._query(X))
+
+    def transform(self, X: ArrayLike) -> Floats:
+        """Return the Euclidean distance from each row to each centre."""
+        points, centers, settings = self._query(X)
+        distances = np.empty((len(points), len(centers)), np.result_type(points, centers))
+        _native.transform(points, centers, distances, settings)
+        return distances
+
+    def score(self, X: ArrayLike, y: Any = None, sample_weight: ArrayLike | None = None) -> float:
+        """Return minus the inertia of `X`, so that higher is better."""
+        points, centers, settings = self._query(X)
+        return -_native.inertia(points, centers, as_weights(sample_weight, len(points)), settings)
+
+    def _fit(self, points: Floats, sample_weight: ArrayLike | None) -> int:
+        """Set the fitted attributes, and return the number of empty clusters."""
+        n_clusters = whole_number("n_clusters", self.n_clusters)
+        n_init = 0 if self.n_init == "auto" else whole_number("n_init", self.n_init)
+        weights = as_weights(sample_weight, len(points))
+        algorithm = one_of("algorithm", self.algorithm, "auto", "lloyd", "elkan")
+        empty_clusters = one_of("empty_clusters", self.empty_clusters, "relocate", "keep")
+        with progress_line() if self.verbose else nullcontext() as show:
+            runs = (
+                _native.kmeans(
+                    points,
+                    weights,
+                    n_clusters,
+                    centers,
+                    random_init=centers is None and self.init == "random",
+                    n_init=n_init,
+                    max_iter=whole_number("max_iter", self.max_iter),
+                    tol=real_number("tol", self.tol),
+                    seed=seed_from(self.random_state) if centers is None else 0,
+                    lloyd=algorithm != "auto",
+                    keep_empty=empty_clusters == "keep",
+                    settings=settings_from(self.device, self.n_threads, self.max_memory, show),
+                )
+                for centers in self._given_centers(points, n_init)
+            )
+            best = min(runs, key=lambda run: run[2])
+        self.cluster_centers_, self.labels_, self.inertia_, self.n_iter_ = best[:4]
+        self.stop_reason_, self.device_, n_empty = best[4:]
+        return n_empty
+
+    def _given_centers(self, points: Floats, n_init: int) -> Iterator[Floats | None]:
+        """The start of each call to the extension; None lets it seed and restart by itself."""
+        if isinstance(self.init, str):
+            one_of("init", self.init, "k-means++", "random")
+            yield None
+        elif callable(self.init):
+            state = self.random_state
+            if not isinstance(state, np.random.Generator):
+                state = check_random_state(state)
+            for _ in range(n_init or 10):
+                yield as_matrix(self.init(points, self.n_clusters, random_state=state), "init")
+        else:
+            if n_init > 1:
+                warnings.warn(
+                    "Explicit initial center position passed: performing only one init in "
+                    f"KMeans instead of n_init={n_init}.",
+                    RuntimeWarning,
+                    stacklevel=2,
+                )
+            yield as_matrix(self.init, "init")
+
+    def _query(self, X: ArrayLike) -> tuple[Floats, Floats, Settings]:
+        if not self.__sklearn_is_fitted__():
+            check_is_fitted(self)
+        return (
+            as_samples(self, X, reset=False),
+            as_matrix(self.cluster_centers_, "cluster_centers_"),
+            settings_from(self.device, self.n_threads, self.max_memory),
+        )
+
+    @property
+    def _n_features_out(self) -> int:
+        return len(self.cluster_centers_)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "cluster_centers_")
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags

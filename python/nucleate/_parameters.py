@@ -1,0 +1,72 @@
+"""Users' parameters as the extension takes them."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from sklearn.utils import check_random_state
+
+ShowBar = Callable[[str], None]
+Settings = tuple[str, int, int, ShowBar | None]
+RandomState = int | np.random.RandomState | np.random.Generator | None
+
+
+def whole_number(name: str, value: Any, least: int = 1) -> int:
+    if (type(value) is int or isinstance(value, Integral)) and least <= int(value) < 2**64:
+        return int(value)
+    raise ValueError(f"{name} must be an integer of at least {least}, not {value!r}")
+
+
+def real_number(name: str, value: Any) -> float:
+    if type(value) is float or isinstance(value, Real):
+        return float(value)
+    raise ValueError(f"{name} must be a number, not {value!r}")
+
+
+def one_of(name: str, value: Any, *choices: str) -> str:
+    if isinstance(value, str) and value in choices:
+        return value
+    raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}")
+
+
+def seed_from(random_state: RandomState) -> int:
+    """An integer is the seed itself, as on the command line; a generator is drawn from."""
+    if isinstance(random_state, int | np.integer):
+        return whole_number("random_state", random_state, least=0)
+    if isinstance(random_state, np.random.Generator):
+        return int(random_state.integers(2**53))
+    return int(check_random_state(random_state).random_sample() * 2**53)
+
+
+def settings_from(
+    device: Any, n_threads: Any, max_memory: Any, show: ShowBar | None = None
+) -> Settings:
+    if not isinstance(device, str):
+        raise ValueError(f"device must be a string such as 'cpu', not {device!r}")
+    if isinstance(max_memory, float) and max_memory.is_integer():
+        max_memory = int(max_memory)  # 2e9 is a natural way to write it.
+    return (
+        device,
+        0 if n_threads is None else whole_number("n_threads", n_threads),
+        0 if max_memory is None else whole_number("max_memory", max_memory),
+        show,
+    )
+
+
+@contextmanager
+def progress_line() -> Iterator[ShowBar]:
+    """Shows each bar on standard error in place of the last, and clears the line at the end."""
+    width = 0
+
+    def show(bar: str) -> None:
+        nonlocal width
+        width = len(bar)
+        print("\r" + bar, end="", file=sys.stderr, flush=True)
+
+    try:
+        yield show
+    finally:
+        show(" " * width + "\r")
