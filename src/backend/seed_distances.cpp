@@ -1,11 +1,11 @@
 #include "backend/seed_distances.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <limits>
 
 #include "core/buffer.hpp"
 #include "core/mass.hpp"
-#include "core/sampling.hpp"
 
 namespace nucleate {
 
@@ -15,24 +15,31 @@ SeedDistances::SeedDistances(const Job& job, Workers& workers)
       distances_(large_vector(job.points.rows(), std::numeric_limits<double>::infinity())) {}
 
 void SeedDistances::rescale() {
-  std::vector<double> largest(workers_.count());
+  // The bits of non-negative doubles are ordered as the doubles are, and compare sooner.
+  std::vector<std::int64_t> largest(workers_.count());
   workers_.for_ranges({.items = distances_.size(), .cycles_each = 1}, [&](Range rows) {
-    double found = largest[rows.worker];
+    std::int64_t found = largest[rows.worker];
     for (std::size_t row = rows.begin; row < rows.end; ++row) {
-      found = std::max(found, weights_[row] * distances_[row]);
+      found = std::max(found, std::bit_cast<std::int64_t>(weights_[row] * distances_[row]));
     }
     largest[rows.worker] = found;
   });
-  scale_ = mass_scale(std::ranges::max(largest), distances_.size());
+  const double scale = mass_scale(std::bit_cast<double>(std::ranges::max(largest)), distances_.size());
+  sampler_.emplace(distances_.size(), MassOf{weights_.data(), distances_.data(), scale}, workers_);
 }
 
 std::vector<Draw> SeedDistances::draw(std::span<const std::uint64_t> random_bits) const {
-  const auto mass_of = [&](std::size_t i) { return to_mass(weights_[i] * distances_[i], scale_); };
   std::vector<Draw> draws;
-  for (const std::size_t row : draw_by_mass(distances_.size(), mass_of, random_bits, workers_)) {
-    draws.push_back({row, distances_[row]});
+  if (sampler_->total() == 0) return draws;
+  for (const std::uint64_t bits : random_bits) {
+    const auto [row, mass] = sampler_->draw(bits);
+    draws.push_back({row, distances_[row], mass});
   }
   return draws;
+}
+
+std::vector<SampledRow> SeedDistances::sample(std::size_t size, std::uint64_t random_bits) const {
+  return sampler_->spread(size, random_bits);
 }
 
 }  // namespace nucleate

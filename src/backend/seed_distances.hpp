@@ -2,10 +2,12 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "backend/session.hpp"
+#include "core/sampler.hpp"
 
 namespace nucleate {
 
@@ -17,15 +19,26 @@ class SeedDistances {
   /// Infinite at first. Call `rescale` after lowering them.
   double* data() { return distances_.data(); }
   void rescale();
-  /// What `to_mass` needs.
-  double scale() const { return scale_; }
+
+  // As in `Session`.
   std::vector<Draw> draw(std::span<const std::uint64_t> random_bits) const;
+  std::vector<SampledRow> sample(std::size_t size, std::uint64_t random_bits) const;
 
  private:
+  struct MassOf {
+    const double* weights;
+    const double* distances;
+    double scale;
+
+    std::uint64_t operator()(std::size_t row) const {
+      return to_mass(weights == nullptr ? distances[row] : weights[row] * distances[row], scale);
+    }
+  };
+
   const Weights& weights_;
   Workers& workers_;
   std::vector<double> distances_;
-  double scale_ = 1;
+  std::optional<Sampler<MassOf>> sampler_;
 };
 
 }  // namespace nucleate

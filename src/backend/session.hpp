@@ -13,6 +13,7 @@
 #include "backend/far_rows.hpp"
 #include "core/cluster_sums.hpp"
 #include "core/exact_sum.hpp"
+#include "core/mass.hpp"
 #include "core/weights.hpp"
 #include "core/workers.hpp"
 #include "nucleate/matrix.hpp"
@@ -46,6 +47,7 @@ struct Job {
 struct Draw {
   std::size_t row;
   double distance;  ///< Squared, to the nearest seed.
+  std::uint64_t mass;
 };
 
 class Session {
@@ -60,8 +62,11 @@ class Session {
   virtual void add_seeds(MatrixView seeds) = 0;
   /// One row for each of `random_bits`, in proportion to mass; none if no mass is left.
   virtual std::vector<Draw> draw(std::span<const std::uint64_t> random_bits) = 0;
-  /// The mass that each candidate alone would remove as a seed.
-  virtual std::vector<std::uint64_t> gains(MatrixView candidates) = 0;
+  /// The rows at `size` evenly spaced places in the cumulative mass, in order.
+  virtual std::vector<SampledRow> sample(std::size_t size, std::uint64_t random_bits) = 0;
+  /// The part of the sample's mass that each candidate alone would remove as a seed.
+  virtual std::vector<std::uint64_t> gains(MatrixView candidates,
+                                           std::span<const SampledRow> sample) = 0;
 
   // Assignment.
 

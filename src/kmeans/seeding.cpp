@@ -6,7 +6,7 @@
 
 #include "core/mass.hpp"
 #include "core/reference_distance.hpp"
-#include "core/sampling.hpp"
+#include "core/sampler.hpp"
 #include "core/typed_rows.hpp"
 
 namespace nucleate {
@@ -18,19 +18,25 @@ using Rows = std::vector<std::size_t>;
 Rows draw_by_weight(const Job& job, std::size_t count, Random random, Workers& workers) {
   const std::size_t rows = job.points.rows();
   std::vector<bool> taken(rows);
-  const auto weight_left = [&](std::size_t row) { return taken[row] ? 0.0 : job.weights[row]; };
   Rows chosen;
   double largest = job.weights.magnitudes().largest;
   while (largest > 0) {
     const double scale = mass_scale(largest, rows);
-    const auto mass_of = [&](std::size_t row) { return to_mass(weight_left(row), scale); };
-    for (const auto row : draw_by_mass(rows, mass_of, random.next(2 * count), workers)) {
+    // Rows taken in this round keep their mass until the next, since the sampler has summed it.
+    const auto mass_of = [&job, scale, was_taken = taken](std::size_t row) {
+      return was_taken[row] ? 0 : to_mass(job.weights[row], scale);
+    };
+    const Sampler sampler(rows, mass_of, workers);
+    for (const std::uint64_t bits : random.next(2 * count)) {
+      const std::size_t row = sampler.draw(bits).row;
       if (!taken[row]) chosen.push_back(row);
       taken[row] = true;
       if (chosen.size() == count) return chosen;
     }
     largest = 0;
-    for (std::size_t row = 0; row < rows; ++row) largest = std::max(largest, weight_left(row));
+    for (std::size_t row = 0; row < rows; ++row) {
+      if (!taken[row]) largest = std::max(largest, job.weights[row]);
+    }
   }
   return chosen;
 }
@@ -40,10 +46,8 @@ Matrix gather_seeds(const Job& job, Rows seeds) {
   return gather_rows(job.points, seeds);
 }
 
-/// About 2 + ln k, as in scikit-learn, in integers.
-std::size_t trials_per_seed(std::size_t n_clusters) {
-  return 2 + std::bit_width(n_clusters) * 7 / 10;
-}
+/// About twice scikit-learn's 2 + ln k, which more than makes up for scoring them on a sample.
+std::size_t trials_per_seed(std::size_t n_clusters) { return 6 + std::bit_width(n_clusters); }
 
 /// How many seeds to try for in one pass. Few against those already chosen, so that the scores
 /// stay nearly current; few against the rows, so that rejection costs less than the pass.
@@ -52,10 +56,25 @@ std::size_t seeds_in_round(const Job& job, std::size_t chosen, std::size_t trial
   return std::clamp<std::size_t>(most, 1, job.n_clusters - chosen);
 }
 
+/// The mass that each candidate would remove: its own row's exactly, and the others' from a sample
+/// that is large enough to put some dozens of rows within its reach.
+std::vector<double> estimate_gains(MatrixView candidates, const std::vector<Draw>& draws,
+                                   std::size_t seeds, Random& random, Session& session) {
+  const auto sample = session.sample(4096 + 32 * seeds, random.next());
+  const auto sampled = session.gains(candidates, sample);
+  std::vector<double> gains;
+  for (std::size_t i = 0; i < draws.size(); ++i) {
+    const auto own = std::ranges::lower_bound(sample, draws[i].row, {}, &SampledRow::row);
+    const std::uint64_t counted = own != sample.end() && own->row == draws[i].row ? own->mass : 0;
+    gains.push_back(static_cast<double>(sampled[i] + draws[i].mass) - static_cast<double>(counted));
+  }
+  return gains;
+}
+
 /// Takes the best of each `trials` draws that survive the seeds picked before them.
 template <class T>
 Rows pick_seeds(MatrixView candidates, const std::vector<Draw>& draws,
-                const std::vector<std::uint64_t>& gains, std::size_t trials, Random random) {
+                const std::vector<double>& gains, std::size_t trials, Random random) {
   std::vector<const T*> picked;
   Rows rows;
   std::size_t survivors = 0;
@@ -69,7 +88,7 @@ Rows pick_seeds(MatrixView candidates, const std::vector<Draw>& draws,
     }
     const double share_left = distance / draws[i].distance;
     if (random.uniform() >= share_left) continue;
-    const double gain = static_cast<double>(gains[i]) * share_left;
+    const double gain = gains[i] * share_left;
     if (gain > best_gain) {
       best = i;
       best_gain = gain;
@@ -103,7 +122,7 @@ Matrix seed_kmeans_plus_plus(const Job& job, Random random, Session& session, Wo
     Rows drawn(draws.size());
     std::ranges::transform(draws, drawn.begin(), &Draw::row);
     const Matrix candidates = gather_rows(job.points, drawn);
-    const auto gains = session.gains(candidates);
+    const auto gains = estimate_gains(candidates, draws, seeds.size(), round, session);
     newest = with_element_type(candidates.type(), [&]<class T>(T) {
       return pick_seeds<T>(candidates, draws, gains, trials, round);
     });

@@ -10,7 +10,7 @@ namespace {
 
 /// Starting centres are single rows, which say little about where the means will be. The first
 /// passes prune little anyway, so the groups' bounds lose little by starting over.
-constexpr std::size_t kRegroupAtPass = 1;
+constexpr std::size_t kRegroupAtPass = 2;
 /// With fewer rows than these, ordering the centres or trying the codes costs more than it can save.
 constexpr std::size_t kRowsPerCenterToRegroup = 8;
 constexpr std::size_t kRowsToTryCodes = 512;
@@ -31,11 +31,12 @@ template <class T>
 void Assigner<T>::assign(const T* centers) {
   const std::vector<std::size_t> moved = follow(centers);
   Centers<T> packed = panels_.pack(method_, centers, moved);
+  const Coverage coverage = passes_ == 0 ? Coverage::all_rows : Coverage::some_rows;
   if (passes_++ == 0 && method_ == Method::code_panels && labels_.size() >= kRowsToTryCodes) {
     step_up_if_codes_lose(store_.try_codes(packed));
     packed = panels_.pack(method_, centers);
   }
-  tally_ = tally_ + store_.scan(method_, packed, [&](Range rows, const Scan<T>& scan) {
+  tally_ = tally_ + store_.scan(method_, packed, coverage, [&](Range rows, const Scan<T>& scan) {
     std::int32_t* labels = &labels_[rows.begin];
     const Tally tally =
         store_.screens().assign(scan, bounds_ ? bounds_->from_row(rows.begin) : Bounds{}, labels);

@@ -28,9 +28,6 @@ class BoundStore {
   Bounds from_row(std::size_t row) const;
 
  private:
-  /// Applies the drift to the rows' bounds and gives them all stamp 0.
-  void restamp(Range rows, const std::int32_t* labels, bool regroup) const;
-
   RowStore<T>& store_;
   Drift<T> drift_;
   Buffer<std::uint32_t> margins_;

@@ -66,6 +66,11 @@ Method Costs::for_seeding() const {
   return has_codes_ && pays ? Method::code_panels : Method::float_panels;
 }
 
+bool Costs::measuring_beats(Method method, std::size_t seeds) const {
+  const double reading = method == Method::code_panels ? words_ / 2 : 0;  // More than the codes.
+  return static_cast<double>(seeds) * (cols_ / 3 + 12) + reading < slot(method) + 70;
+}
+
 bool Costs::codes_lose(const Tally& tally) const {
   const double saved = slot(Method::float_panels) - slot(Method::code_panels);
   return static_cast<double>(tally.doubts * (pair() + 20)) >

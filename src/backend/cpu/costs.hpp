@@ -21,6 +21,8 @@ class Costs {
   /// The quickest method for the job's assignment passes.
   Method for_assignment(bool allow_codes) const;
   Method for_seeding() const;
+  /// Whether the reference distance to each of a few seeds is quicker than screening them.
+  bool measuring_beats(Method method, std::size_t seeds) const;
   /// Whether settling what the codes left in doubt has cost more than they saved.
   bool codes_lose(const Tally& tally) const;
 

@@ -29,8 +29,12 @@ class CpuSession final : public Session {
     return seeder_->distances().draw(random_bits);
   }
 
-  std::vector<std::uint64_t> gains(MatrixView candidates) override {
-    return seeder_->gains(candidates);
+  std::vector<SampledRow> sample(std::size_t size, std::uint64_t random_bits) override {
+    return seeder_->distances().sample(size, random_bits);
+  }
+
+  std::vector<std::uint64_t> gains(MatrixView candidates, std::span<const SampledRow> sample) override {
+    return seeder_->gains(candidates, sample);
   }
 
   void assign(MatrixView centers) override {

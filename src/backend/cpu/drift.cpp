@@ -1,6 +1,7 @@
 #include "backend/cpu/drift.hpp"
 
 #include <algorithm>
+#include <limits>
 
 namespace nucleate::cpu {
 
@@ -99,11 +100,15 @@ void Drift<T>::clear_stamp() {
   const std::size_t groups = store_.plan().group_stride();
   std::fill_n(center_drift_.data() + stamp_ * count_, count_, 0.0F);
   std::fill_n(margin_drift_.data() + stamp_ * count_, count_, 0.0F);
-  std::fill_n(group_drift_.data() + stamp_ * groups, groups, 0.0F);
+  // The padding's bounds come out infinite, so it never looks like an open group.
+  float* group_drift = group_drift_.data() + stamp_ * groups;
+  std::fill_n(group_drift, groups, -std::numeric_limits<float>::infinity());
+  std::fill_n(group_drift, store_.plan().group_count, 0.0F);
 }
 
 template <class T>
 void Drift<T>::describe(Bounds& bounds) const {
+  bounds.center_count = count_;
   bounds.center_drift = center_drift_.data();
   bounds.margin_drift = margin_drift_.data();
   bounds.group_drift = group_drift_.data();

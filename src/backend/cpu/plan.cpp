@@ -34,7 +34,7 @@ WorkspaceShape workspace_shape(const Job& job, const Plan& plan, unsigned halvin
   const std::size_t full_row = round_up(std::max<std::size_t>(panels, 1), kFloatPadding);
   const std::size_t operand_bytes =
       plan.method == Method::code_panels ? plan.code_sizes.row_bytes : row_bytes;
-  const std::size_t visits = std::min(std::clamp<std::size_t>(256 * kKiB / operand_bytes, 16, 252),
+  const std::size_t visits = std::min(std::clamp<std::size_t>(256 * kKiB / operand_bytes, 16, kMaxVisits),
                                       std::max<std::size_t>(256 * kKiB / full_row, 4));
   // At least 32 rows share each load of a panel, unless the scores would take over 8 MiB.
   const std::size_t slots = std::clamp<std::size_t>(32 * full_row, 4096, 128 * kKiB);

@@ -162,10 +162,10 @@ Scan<T> RowStore<T>::empty_scan(Method method, const Centers<T>& centers, std::s
 }
 
 template <class T>
-Tally RowStore<T>::scan(Method method, const Centers<T>& centers,
+Tally RowStore<T>::scan(Method method, const Centers<T>& centers, Coverage coverage,
                         const std::function<Tally(Range, const Scan<T>&)>& body) {
   const std::size_t code_bytes = plan_.code_sizes.row_bytes;
-  const bool cached = method == Method::code_panels && plan_.cache_codes;
+  const bool cached = method == Method::code_panels && plan_.cache_codes && (codes_filled_ || coverage == Coverage::all_rows);
   if (cached && codes_.empty()) codes_ = Buffer<std::byte>(job_.points.rows() * code_bytes);
 
   std::vector<Tally> tallies(workers_.count());
@@ -175,7 +175,6 @@ Tally RowStore<T>::scan(Method method, const Centers<T>& centers,
     if (cached) scan.codes = {codes_.data() + rows.begin * code_bytes, codes_filled_, code_bytes};
     tallies[rows.worker] = tallies[rows.worker] + body(rows, scan);
   });
-  // The first scan with codes is never one that bounds prune, so it has encoded every row.
   codes_filled_ = codes_filled_ || cached;
   return std::accumulate(tallies.begin(), tallies.end(), Tally{});
 }

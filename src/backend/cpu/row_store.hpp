@@ -11,6 +11,9 @@
 
 namespace nucleate::cpu {
 
+/// Whether a scan will look at every row, and so can fill the cache of codes.
+enum class Coverage { all_rows, some_rows };
+
 template <class T>
 class RowStore {
  public:
@@ -34,7 +37,7 @@ class RowStore {
   /// Visits every row, in parallel.
   void for_blocks(std::size_t cycles_per_row, const std::function<void(Range, RowBlock<T>)>& body);
   /// Likewise, with all that a screen needs. Returns the sum of the tallies.
-  Tally scan(Method method, const Centers<T>& centers,
+  Tally scan(Method method, const Centers<T>& centers, Coverage coverage,
              const std::function<Tally(Range, const Scan<T>&)>& body);
   /// A scan of no rows, for packing centres.
   Scan<T> empty_scan(Method method, const Centers<T>& centers, std::size_t worker);

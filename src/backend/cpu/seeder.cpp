@@ -1,5 +1,7 @@
 #include "backend/cpu/seeder.hpp"
 
+#include <algorithm>
+
 #include "backend/cpu/panels.hpp"
 #include "core/typed_rows.hpp"
 
@@ -11,33 +13,55 @@ Seeder<T>::Seeder(RowStore<T>& store)
 
 template <class T>
 void Seeder<T>::add_seeds(MatrixView seeds) {
-  score(seeds, nullptr, 0);
+  if (store_.costs().measuring_beats(method_, seeds.rows())) {
+    measure(seeds);
+  } else {
+    screen(seeds, Coverage::all_rows, [&](Range rows) {
+      return SeedState{.distances = distances_.data() + rows.begin};
+    });
+  }
   distances_.rescale();
 }
 
 template <class T>
-std::vector<std::uint64_t> Seeder<T>::gains(MatrixView candidates) {
+std::vector<std::uint64_t> Seeder<T>::gains(MatrixView candidates,
+                                            std::span<const SampledRow> sample) {
   // The padding keeps the workers' counters off each other's cache lines.
   const std::size_t stride = candidates.rows() + 2 * kCacheLine / sizeof(std::uint64_t);
   std::vector<std::uint64_t> gains(stride * store_.workers().count());
-  score(candidates, gains.data(), stride);
+  screen(candidates, Coverage::some_rows, [&](Range rows) {
+    const auto first = std::ranges::lower_bound(sample, rows.begin, {}, &SampledRow::row);
+    const auto last = std::ranges::lower_bound(sample, rows.end, {}, &SampledRow::row);
+    return SeedState{.distances = distances_.data() + rows.begin,
+                     .gains = &gains[rows.worker * stride],
+                     .sample = std::to_address(first),
+                     .sample_size = static_cast<std::size_t>(last - first),
+                     .first_row = rows.begin};
+  });
   for (std::size_t i = stride; i < gains.size(); ++i) gains[i % stride] += gains[i];
   gains.resize(candidates.rows());
   return gains;
 }
 
 template <class T>
-void Seeder<T>::score(MatrixView centers, std::uint64_t* gains, std::size_t gains_stride) {
+void Seeder<T>::measure(MatrixView seeds) {
+  store_.for_blocks(seeds.rows() * store_.costs().pair(), [&](Range rows, RowBlock<T> block) {
+    double* distances = store_.workspace(rows.worker).distances();
+    double* nearest = distances_.data() + rows.begin;
+    for (std::size_t seed = 0; seed < seeds.rows(); ++seed) {
+      store_.exact().labelled_distances(block, seeds.cols(), row_of<T>(seeds, seed), nullptr, distances);
+      for (std::size_t i = 0; i < rows.size(); ++i) nearest[i] = std::min(nearest[i], distances[i]);
+    }
+  });
+}
+
+template <class T>
+void Seeder<T>::screen(MatrixView centers, Coverage coverage,
+                       const std::function<SeedState(Range)>& state_of) {
   Panels<T> panels(store_, centers.rows());
-  const double* weights = store_.job().weights.data();
-  const auto score_block = [&](Range rows, const Scan<T>& scan) {
-    return store_.screens().score_seeds(
-        scan, {.distances = distances_.data() + rows.begin,
-               .weights = weights == nullptr ? nullptr : weights + rows.begin,
-               .mass_scale = distances_.scale(),
-               .gains = gains == nullptr ? nullptr : gains + rows.worker * gains_stride});
-  };
-  const Tally tally = store_.scan(method_, panels.pack(method_, row_of<T>(centers, 0)), score_block);
+  const Tally tally = store_.scan(
+      method_, panels.pack(method_, row_of<T>(centers, 0)), coverage,
+      [&](Range rows, const Scan<T>& scan) { return store_.screens().score_seeds(scan, state_of(rows)); });
   if (method_ == Method::code_panels && store_.costs().codes_lose(tally)) {
     method_ = Method::float_panels;
   }

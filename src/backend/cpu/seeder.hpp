@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <span>
 #include <vector>
 
 #include "backend/cpu/row_store.hpp"
@@ -15,12 +17,14 @@ class Seeder {
   explicit Seeder(RowStore<T>& store);
 
   void add_seeds(MatrixView seeds);
-  std::vector<std::uint64_t> gains(MatrixView candidates);
+  std::vector<std::uint64_t> gains(MatrixView candidates, std::span<const SampledRow> sample);
   const SeedDistances& distances() const { return distances_; }
 
  private:
-  /// `gains` has a row of counters for each worker, or is null to add the centres as seeds.
-  void score(MatrixView centers, std::uint64_t* gains, std::size_t gains_stride);
+  /// Adds seeds by the reference distance from every row to each.
+  void measure(MatrixView seeds);
+  void screen(MatrixView centers, Coverage coverage,
+              const std::function<SeedState(Range)>& state_of);
 
   RowStore<T>& store_;
   SeedDistances distances_;

@@ -9,20 +9,20 @@ void Workspace::lay_out(const WorkspaceShape& shape, Place place) {
   const std::size_t slots = shape.max_slots + kFloatPadding;
   scratch_.max_visits = shape.max_visits;
   scratch_.max_slots = shape.max_slots;
-  place(scratch_.active, shape.block_rows);
+  place(scratch_.active, shape.block_rows + kFloatPadding);
   place(scratch_.changes, shape.block_rows);
   place(distances_, shape.block_rows);
   place(converted_, shape.block_rows * shape.converted_bytes);
   place(scratch_.transposed, shape.transposed_bytes);
   if (shape.panels == 0) return;
   place(scratch_.centered, shape.code_bytes == 0 ? 0 : round_up(shape.cols, kFloatPadding));
-  place(scratch_.group_values, round_up(shape.panels, kFloatPadding));
+  place(scratch_.group_values, kRowsInFlight * round_up(shape.panels, kFloatPadding));
   place(scratch_.request_counts, shape.panels);
   place(scratch_.visits, shape.max_visits);
   place(scratch_.full_requests, shape.max_visits);
   place(scratch_.codes, shape.max_visits * shape.code_bytes);
   place(scratch_.minima, slots);
-  place(scratch_.slot_panels, slots);
+  place(scratch_.slot_panels, slots + kFloatPadding);
   place(scratch_.scores, slots * kPanelWidth);
   place(scratch_.panel_requests, shape.panels * shape.max_visits);
 }

@@ -40,15 +40,21 @@ class ReferenceSession final : public Session {
     return seeds_->draw(random_bits);
   }
 
-  std::vector<std::uint64_t> gains(MatrixView candidates) override {
+  std::vector<SampledRow> sample(std::size_t size, std::uint64_t random_bits) override {
+    return seeds_->sample(size, random_bits);
+  }
+
+  std::vector<std::uint64_t> gains(MatrixView candidates,
+                                   std::span<const SampledRow> sample) override {
     std::vector<std::uint64_t> gains(candidates.rows());
-    for_each_row(candidates, [&](std::size_t row, std::span<const double> distances) {
-      const auto mass = [&](double x) { return to_mass(job_.weights[row] * x, seeds_->scale()); };
+    for (const auto [row, mass] : sample) {
       const double now = seeds_->data()[row];
       for (std::size_t c = 0; c < gains.size(); ++c) {
-        gains[c] += mass(now) - mass(std::min(now, distances[c]));
+        const double distance = reference_distance(row_of<T>(job_.points, row), row_of<T>(candidates, c), candidates.cols());
+        if (distance < now) gains[c] += mass_removed(mass, now, distance);
       }
-    });
+      workers_.poll();
+    }
     return gains;
   }
 

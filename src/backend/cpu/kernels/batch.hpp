@@ -24,39 +24,27 @@ class Batch {
            slot_count_ + centers_.panel_count > scratch_.max_slots;
   }
 
-  /// Starts a visit. Follow with `request_all` or with `request` in rising order, then `close`.
-  Visit& open(std::uint32_t row) {
-    Visit& visit = scratch_.visits[visit_count_];
-    visit = {.operand = screen_.operand(row, visit_count_),
-             .row = row,
-             .first_slot = static_cast<std::uint32_t>(slot_count_),
-             .slot_count = 0,
-             .own_slot = -1,
-             .own_low = 0,
-             .own_high = kInfinity,
-             .unscored = kInfinity,
-             .own_refined = false};
-    return visit;
+  /// Where to list the panels for the next `add`, in rising order.
+  std::uint32_t* next_panels() const { return scratch_.slot_panels + slot_count_; }
+
+  /// Asks for a row's scores against every panel.
+  Visit& add(std::uint32_t row) {
+    scratch_.full_requests[full_count_++] = next_request();
+    return add_visit(row, centers_.panel_count);
   }
 
-  void request_all(Visit& visit) {
-    scratch_.full_requests[full_count_++] = {visit.operand, visit.first_slot};
-    visit.slot_count = static_cast<std::uint32_t>(centers_.panel_count);
-  }
-
-  void request(Visit& visit, std::size_t panel) {
-    const std::size_t slot = visit.first_slot + visit.slot_count++;
-    scratch_.slot_panels[slot] = static_cast<std::uint32_t>(panel);
-    requests_of(panel)[scratch_.request_counts[panel]++] = {visit.operand, slot};
-  }
-
-  void close(const Visit& visit) {
-    ++visit_count_;
-    // Padding lets a visit's minima be read by whole vectors.
-    const std::size_t padded = round_up(visit.slot_count, kLanes<Floats>);
-    slot_count_ += padded;
-    store(scratch_.minima + slot_count_ - kLanes<Floats>, splat<Floats>(kInfinity));
-    slots_scored_ += visit.slot_count;
+  /// Asks for a row's scores against the first `count` of `next_panels()`.
+  Visit& add(std::uint32_t row, std::size_t count) {
+    const std::uint32_t* const panels = next_panels();
+    std::uint32_t* const counts = scratch_.request_counts;
+    Request* const lists = scratch_.panel_requests;
+    const std::size_t stride = scratch_.max_visits;
+    Request request = next_request();
+    for (std::size_t i = 0; i < count; ++i, ++request.slot) {
+      const std::size_t panel = panels[i];
+      lists[panel * stride + counts[panel]++] = request;
+    }
+    return add_visit(row, count);
   }
 
   std::size_t panel_of(const Visit& visit, std::size_t slot) const {
@@ -72,7 +60,7 @@ class Batch {
       const std::byte* packed = centers_.panels + panel * centers_.panel_bytes;
       if (full_count_ != 0) score(scratch_.full_requests, full_count_, panel, packed);
       if (std::uint32_t& count = scratch_.request_counts[panel]; count != 0) {
-        score(requests_of(panel), count, 0, packed);
+        score(scratch_.panel_requests + panel * scratch_.max_visits, count, 0, packed);
         count = 0;
       }
     }
@@ -81,8 +69,23 @@ class Batch {
   }
 
  private:
-  Request* requests_of(std::size_t panel) const {
-    return scratch_.panel_requests + panel * scratch_.max_visits;
+  Request next_request() const {
+    return {static_cast<std::uint32_t>(visit_count_), static_cast<std::uint32_t>(slot_count_)};
+  }
+
+  Visit& add_visit(std::uint32_t row, std::size_t slots) {
+    Visit& visit = scratch_.visits[visit_count_];
+    visit = {.operand = screen_.operand(row, visit_count_),
+             .row = row,
+             .first_slot = static_cast<std::uint32_t>(slot_count_),
+             .slot_count = static_cast<std::uint32_t>(slots),
+             .unscored = kInfinity};
+    ++visit_count_;
+    slots_scored_ += slots;
+    // Padding lets a visit's minima be read by whole vectors.
+    slot_count_ += round_up(slots, kLanes<Floats>);
+    store(scratch_.minima + slot_count_ - kLanes<Floats>, splat<Floats>(kInfinity));
+    return visit;
   }
 
   [[gnu::noinline]] void score(const Request* requests, std::size_t count, std::size_t slot_offset,
@@ -94,10 +97,41 @@ class Batch {
   NUCLEATE_INLINE void score_tiles(const Request* requests, std::size_t count,
                                    std::size_t slot_offset, const std::byte* panel) const {
     for (; count >= Rows; count -= Rows, requests += Rows) {
-      screen_.template score<Rows>(requests, slot_offset, panel);
+      const void* operands[Rows];
+      NUCLEATE_UNROLL
+      for (std::size_t r = 0; r < Rows; ++r) operands[r] = scratch_.visits[requests[r].visit].operand;
+      typename Screen::Scores scores[Rows][kPanelWidth / kLanes<typename Screen::Scores>];
+      screen_.score(operands, panel, scores);
+      keep(scores, requests, slot_offset);
     }
     if constexpr (Rows > 1) {
       score_tiles<(Rows > 4 ? Rows / 2 : Rows - 1)>(requests, count, slot_offset, panel);
+    }
+  }
+
+  template <class Scores, std::size_t Rows, std::size_t Vectors>
+  NUCLEATE_INLINE void keep(const Scores (&scores)[Rows][Vectors], const Request* requests,
+                            std::size_t slot_offset) const {
+    float* const cells = scratch_.scores + slot_offset * kPanelWidth;
+    float* const minima = scratch_.minima + slot_offset;
+    std::size_t slots[Rows];
+    Scores least[Rows];
+    NUCLEATE_UNROLL
+    for (std::size_t r = 0; r < Rows; ++r) {
+      slots[r] = requests[r].slot;
+      NUCLEATE_UNROLL
+      for (std::size_t v = 0; v < Vectors; ++v) {
+        store(cells + slots[r] * kPanelWidth + v * kLanes<Scores>, scores[r][v]);
+        least[r] = v == 0 ? scores[r][v] : min(least[r], scores[r][v]);
+      }
+    }
+    if constexpr (Rows == 4) {
+      const Vec<float, 4> four = min_of_each(least);
+      NUCLEATE_UNROLL
+      for (std::size_t r = 0; r < Rows; ++r) minima[slots[r]] = four[r];
+    } else {
+      NUCLEATE_UNROLL
+      for (std::size_t r = 0; r < Rows; ++r) minima[slots[r]] = min_of(least[r]);
     }
   }
 

@@ -19,11 +19,13 @@ struct PanelTerms {
   float width[kPanelWidth];
 };
 
+/// Codes are padded to whole vectors of floats anyway, so this unrolling needs no remainder.
+inline constexpr std::size_t kStepsAtOnce = kLanes<Floats> / kStepCols;
 inline constexpr std::size_t kLineBytes = kPanelWidth * kStepCols;
 
 template <class Dot>
 CodeSizes code_sizes(std::size_t cols) {
-  const std::size_t lines = ceil_div(cols, kStepCols) + ceil_div(cols, Dot::kRunCols);
+  const std::size_t lines = round_up(cols, kLanes<Floats>) / kStepCols + ceil_div(cols, Dot::kRunCols);
   return {.row_bytes = sizeof(CodeTerms) + round_up(cols, kLanes<Floats>),
           .panel_bytes = sizeof(PanelTerms) + lines * kLineBytes};
 }
@@ -32,16 +34,16 @@ template <class Dot, class T>
 class CodeScreen {
   using Sums = typename Dot::Sums;
   using Words = Vec<std::int32_t, sizeof(Sums) / 4>;
-  using Scores = Vec<float, kLanes<Words>>;
   static constexpr std::size_t kVectors = kPanelWidth / kLanes<Words>;
   static constexpr std::size_t kRunSteps = Dot::kRunCols / kStepCols;
 
  public:
+  using Scores = Vec<float, kLanes<Words>>;
   static constexpr bool kRefined = false;
   static constexpr std::size_t kTileRows = kAccumulators / kVectors;
 
   explicit CodeScreen(const Scan<T>& scan)
-      : scan_(scan), steps_(ceil_div(scan.space.cols, kStepCols)) {}
+      : scan_(scan), steps_(round_up(scan.space.cols, kLanes<Floats>) / kStepCols) {}
 
   void pack(std::size_t panel, std::byte* out) const {
     auto& terms = *reinterpret_cast<PanelTerms*>(out);
@@ -92,63 +94,29 @@ class CodeScreen {
   }
 
   template <std::size_t Rows>
-  NUCLEATE_INLINE void score(const Request* requests, std::size_t slot_offset,
-                             const std::byte* panel) const {
-    const std::byte* codes[Rows];
-    NUCLEATE_UNROLL
-    for (std::size_t r = 0; r < Rows; ++r) {
-      codes[r] = static_cast<const std::byte*>(requests[r].row) + sizeof(CodeTerms);
-    }
-    Words products[Rows][kVectors] = {};
+  NUCLEATE_INLINE void score(const void* const* rows, const std::byte* panel,
+                             Scores (&scores)[Rows][kVectors]) const {
+    Words products[Rows][kVectors];
     const std::byte* line = panel + sizeof(PanelTerms);
-    for (std::size_t step = 0; step < steps_;) {
-      Sums sums[Rows][kVectors];
-      NUCLEATE_UNROLL
-      for (std::size_t i = 0; i < Rows * kVectors; ++i) {
-        sums[i / kVectors][i % kVectors] = load<Sums>(line + i % kVectors * sizeof(Sums));
-      }
-      line += kLineBytes;
-      const std::size_t end = min(steps_, step + kRunSteps);
-#pragma GCC unroll 1
-      for (; step < end; ++step, line += kLineBytes) {
-        NUCLEATE_UNROLL
-        for (std::size_t r = 0; r < Rows; ++r) {
-          const auto row = splat<Words>(load<std::int32_t>(codes[r] + step * kStepCols));
-          NUCLEATE_UNROLL
-          for (std::size_t v = 0; v < kVectors; ++v) {
-            sums[r][v] = Dot::add(sums[r][v], row, load<Words>(line + v * sizeof(Words)));
-          }
-        }
-      }
-      NUCLEATE_UNROLL
-      for (std::size_t i = 0; i < Rows * kVectors; ++i) {
-        products[i / kVectors][i % kVectors] += Dot::widen(sums[i / kVectors][i % kVectors]);
-      }
+    multiply_run<false>(rows, 0, line, products);
+    for (std::size_t step = kRunSteps; step < steps_; step += kRunSteps) {
+      multiply_run<true>(rows, step, line, products);
     }
-
     const auto& terms = *reinterpret_cast<const PanelTerms*>(panel);
-    float* const scores = scan_.scratch.scores;
-    float* const minima = scan_.scratch.minima;
     NUCLEATE_UNROLL
-    for (std::size_t r = 0; r < Rows; ++r) {
-      const auto row = load<CodeTerms>(codes[r] - sizeof(CodeTerms));
-      const std::size_t slot = requests[r].slot + slot_offset;
-      Scores least{};
-      NUCLEATE_UNROLL
-      for (std::size_t v = 0; v < kVectors; ++v) {
-        const auto of = [&](const float* term) { return load<Scores>(term + v * kLanes<Scores>); };
-        const Scores low = of(terms.floor) + row.floor + of(terms.norm) * row.residual +
-                           of(terms.residual) * row.norm +
-                           convert<float>(products[r][v]) * of(terms.scale) * row.scale;
-        store(scores + slot * kPanelWidth + v * kLanes<Scores>, low);
-        least = v == 0 ? low : min(least, low);
-      }
-      minima[slot] = min_of(least);
+    for (std::size_t i = 0; i < Rows * kVectors; ++i) {
+      const std::size_t r = i / kVectors;
+      const std::size_t v = i % kVectors;
+      const auto& row = *static_cast<const CodeTerms*>(rows[r]);
+      const auto of = [&](const float* term) { return load<Scores>(term + v * kLanes<Scores>); };
+      scores[r][v] = of(terms.floor) + row.floor + of(terms.norm) * row.residual +
+                     of(terms.residual) * row.norm +
+                     convert<float>(products[r][v]) * of(terms.scale) * row.scale;
     }
   }
 
   float ceiling(float score, const void* operand, std::size_t position) const {
-    const auto row = load<CodeTerms>(operand);
+    const auto& row = *static_cast<const CodeTerms*>(operand);
     const auto& terms = *reinterpret_cast<const PanelTerms*>(
         scan_.centers.panels + position / kPanelWidth * scan_.centers.panel_bytes);
     const std::size_t lane = position % kPanelWidth;
@@ -157,6 +125,40 @@ class CodeScreen {
   }
 
  private:
+  /// Multiplies the run that starts at step `first`, and moves `line` past it.
+  template <bool Add, std::size_t Rows>
+  NUCLEATE_INLINE void multiply_run(const void* const* rows, std::size_t first,
+                                    const std::byte*& line, Words (&products)[Rows][kVectors]) const {
+    Sums sums[Rows][kVectors];
+    NUCLEATE_UNROLL
+    for (std::size_t i = 0; i < Rows * kVectors; ++i) {
+      sums[i / kVectors][i % kVectors] = load<Sums>(line + i % kVectors * sizeof(Sums));
+    }
+    line += kLineBytes;
+    const std::size_t end = sizeof(CodeTerms) + min(steps_, first + kRunSteps) * kStepCols;
+    std::size_t at = sizeof(CodeTerms) + first * kStepCols;
+#pragma GCC unroll 1
+    do {
+      NUCLEATE_UNROLL
+      for (std::size_t step = 0; step < kStepsAtOnce; ++step, at += kStepCols, line += kLineBytes) {
+        NUCLEATE_UNROLL
+        for (std::size_t r = 0; r < Rows; ++r) {
+          const auto row = splat<Words>(load<std::int32_t>(static_cast<const char*>(rows[r]) + at));
+          NUCLEATE_UNROLL
+          for (std::size_t v = 0; v < kVectors; ++v) {
+            sums[r][v] = Dot::add(sums[r][v], row, load<Words>(line + v * sizeof(Words)));
+          }
+        }
+      }
+    } while (at < end);
+    NUCLEATE_UNROLL
+    for (std::size_t i = 0; i < Rows * kVectors; ++i) {
+      Words& product = products[i / kVectors][i % kVectors];
+      const Words run = Dot::widen(sums[i / kVectors][i % kVectors]);
+      product = Add ? product + run : run;
+    }
+  }
+
   const Scan<T>& scan_;
   std::size_t steps_;
 };

@@ -17,6 +17,7 @@ class FloatScreen {
   static constexpr std::size_t kVectors = kPanelWidth / kLanes<V>;
 
  public:
+  using Scores = Vec<float, kLanes<V>>;
   static constexpr bool kRefined = true;
   static constexpr std::size_t kTileRows = kAccumulators / kVectors;
 
@@ -44,13 +45,13 @@ class FloatScreen {
   }
 
   template <std::size_t Rows>
-  NUCLEATE_INLINE void score(const Request* requests, std::size_t slot_offset,
-                             const std::byte* panel) const {
+  NUCLEATE_INLINE void score(const void* const* rows, const std::byte* panel,
+                             Scores (&scores)[Rows][kVectors]) const {
     V sums[Rows][kVectors] = {};
     for (std::size_t col = 0; col < scan_.space.cols; ++col, panel += kPanelWidth * sizeof(T)) {
       NUCLEATE_UNROLL
       for (std::size_t r = 0; r < Rows; ++r) {
-        const T value = static_cast<const T*>(requests[r].row)[col];
+        const T value = static_cast<const T*>(rows[r])[col];
         NUCLEATE_UNROLL
         for (std::size_t v = 0; v < kVectors; ++v) {
           const V difference = load<V>(panel + v * sizeof(V)) - value;
@@ -58,20 +59,10 @@ class FloatScreen {
         }
       }
     }
-    const Space<T> space = scan_.space;
-    float* const scores = scan_.scratch.scores;
-    float* const minima = scan_.scratch.minima;
     NUCLEATE_UNROLL
-    for (std::size_t r = 0; r < Rows; ++r) {
-      const std::size_t slot = requests[r].slot + slot_offset;
-      auto least = splat<Vec<float, kLanes<V>>>(kInfinity);
-      NUCLEATE_UNROLL
-      for (std::size_t v = 0; v < kVectors; ++v) {
-        const auto low = low_end(in_units(sums[r][v], space), space.serial);
-        store(scores + slot * kPanelWidth + v * kLanes<V>, low);
-        least = v == 0 ? low : min(least, low);
-      }
-      minima[slot] = min_of(least);
+    for (std::size_t i = 0; i < Rows * kVectors; ++i) {
+      const Scores sum = in_units(sums[i / kVectors][i % kVectors], scan_.space);
+      scores[i / kVectors][i % kVectors] = low_end(sum, scan_.space.serial);
     }
   }
 

@@ -11,6 +11,7 @@
 
 #include "core/fixed_grid.hpp"
 #include "core/magnitudes.hpp"
+#include "core/mass.hpp"
 
 namespace nucleate::cpu {
 
@@ -26,15 +27,7 @@ inline constexpr float kDown = 1 - 0x1p-20F;
 inline constexpr float kUp = 1 + 0x1p-20F;
 
 /// A stored lower bound keeps, in its lowest bits, the stamp of the pass that wrote it.
-inline constexpr std::uint32_t kStamps = 16;
-
-static inline std::uint32_t stamp_of(std::uint32_t stamped) { return stamped % kStamps; }
-static inline float bound_of(std::uint32_t stamped) {
-  return __builtin_bit_cast(float, stamped & ~(kStamps - 1));
-}
-static inline std::uint32_t with_stamp(float bound, std::uint32_t stamp) {
-  return (__builtin_bit_cast(std::uint32_t, bound > 0 ? bound : 0.0F) & ~(kStamps - 1)) | stamp;
-}
+inline constexpr std::uint32_t kStamps = 32;
 
 /// How far a computed sum of squares s can be from the truth: s * down - tiny <= true value, and
 /// true value <= (that + tiny) * widen + tiny.
@@ -102,6 +95,7 @@ struct Bounds {
   std::size_t group_count;
   std::size_t group_stride;
   std::size_t panels_per_group;
+  std::size_t center_count;
   const float* center_drift;  ///< [stamp][centre]
   const float* margin_drift;  ///< [stamp][centre]: its own drift plus the largest other one.
   const float* group_drift;   ///< [stamp][group]: the largest in the group.
@@ -109,11 +103,16 @@ struct Bounds {
   bool valid;                 ///< False until a pass has written them.
 };
 
-/// A row to be scored against a panel. A slot holds the sixteen scores, and their minimum.
+/// A row to be scored against a panel. A slot holds the sixteen scores, and their minimum. Requests
+/// are small, so that the ends of all the panels' lists stay in the nearest cache.
 struct Request {
-  const void* row;
-  std::size_t slot;
+  std::uint32_t visit : 8;
+  std::uint32_t slot : 24;
 };
+
+inline constexpr std::size_t kMaxVisits = 240;
+/// Rows whose groups' bounds are read together.
+inline constexpr std::size_t kRowsInFlight = 16;
 
 /// A row whose slots are waiting to be scored and settled.
 struct Visit {
@@ -162,12 +161,14 @@ struct Scan {
   Scratch scratch;
 };
 
-/// A block's part in seeding. With `gains`, the centres are candidates; without, new seeds.
+/// A block's part in seeding. With `gains`, the centres are candidates, scored on the block's part
+/// of a sample; without, they are new seeds for all its rows.
 struct SeedState {
   double* distances;
-  const double* weights;  ///< Null if all are 1.
-  double mass_scale;
   std::uint64_t* gains;
+  const SampledRow* sample;
+  std::size_t sample_size;
+  std::size_t first_row;  ///< Of the block, in the sample's numbering.
 };
 
 struct Tally {
@@ -180,6 +181,8 @@ template <class T>
 struct TypedKernels {
   /// Brings the block's labels (-1 if new) and bounds up to date.
   Tally (*assign)(const Scan<T>&, const Bounds&, std::int32_t* labels);
+  /// Applies the drift to the block's bounds, and gives them all stamp 0.
+  void (*restamp)(const Bounds&, const std::int32_t* labels, std::size_t rows, bool regroup);
   /// Needs a panel method.
   Tally (*score_seeds)(const Scan<T>&, const SeedState&);
   /// Rewrites one panel of `scan.centers`, at `out`.

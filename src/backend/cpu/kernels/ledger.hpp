@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/cpu/kernels/intervals.hpp"
+#include "backend/cpu/kernels/stamps.hpp"
 
 namespace nucleate::cpu::NUCLEATE_SET {
 
@@ -14,19 +15,15 @@ class Ledger {
         stamp_(bounds.stamp),
         active_(scan.scratch.active),
         changes_(scan.scratch.changes) {
-    const auto rows = static_cast<std::uint32_t>(scan.rows.count);
+    std::uint32_t* const active = active_;
     std::size_t count = 0;
     if (bounds.valid) {
       // Hamerly's test: a row keeps its label while its margin exceeds the drift.
-      const std::size_t centers = scan.centers.count;
-      const float* drift = bounds.margin_drift;
-      for (std::uint32_t row = 0; row < rows; ++row) {
-        const std::uint32_t margin = margins_[row];
-        active_[count] = row;
-        count += bound_of(margin) <= drift[stamp_of(margin) * centers + labels[row]] ? 1 : 0;
-      }
+      for_each_margin(bounds, labels, scan.rows.count, [&](auto row, Floats margins, auto lanes) {
+        append_set_lanes(active, count, row, bits_of(margins <= 0) & ((1U << lanes) - 1));
+      });
     } else {
-      for (std::uint32_t row = 0; row < rows; ++row) active_[count++] = row;
+      for (; count < scan.rows.count; ++count) active[count] = static_cast<std::uint32_t>(count);
     }
     active_count_ = count;
   }
@@ -37,10 +34,11 @@ class Ledger {
 
   /// `margin` is a lower bound on how much farther the other centres are.
   void record(std::uint32_t row, std::int32_t label, float margin) {
-    changes_[change_count_] = {row, labels_[row]};
-    change_count_ += labels_[row] != label ? 1 : 0;
-    labels_[row] = label;
-    if (margins_ != nullptr) margins_[row] = with_stamp(margin, stamp_);
+    if (labels_[row] != label) {
+      changes_[change_count_++] = {row, labels_[row]};
+      labels_[row] = label;
+    }
+    if (margins_ != nullptr) margins_[row] = stamped(margin, stamp_);
   }
 
   std::size_t change_count() const { return change_count_; }

@@ -16,22 +16,18 @@ class PanelSearch {
       : scan_(scan), bounds_(bounds), ledger_(ledger), batch_(scan) {}
 
   Tally run() {
-    const bool prunes = bounds_.valid && bounds_.groups != nullptr;
-    const auto finish = [&](const Visit& visit) { settle(visit); };
-    for (std::size_t i = 0; i < ledger_.active_count(); ++i) {
-      if (batch_.is_full()) batch_.flush(finish);
-      if (prunes) {
-        constexpr std::size_t kAhead = 4;
-        const std::size_t ahead = ledger_.active(min(i + kAhead, ledger_.active_count() - 1));
-        prefetch(groups_of(ahead), bounds_.group_count * sizeof(std::uint32_t));
-        request_open_groups(ledger_.active(i));
-      } else {
-        Visit& visit = batch_.open(ledger_.active(i));
-        batch_.request_all(visit);
-        batch_.close(visit);
+    const std::size_t count = ledger_.active_count();
+    if (prunes()) {
+      for (std::size_t first = 0; first < count; first += kRowsInFlight) {
+        prune(first, min(kRowsInFlight, count - first));
+      }
+    } else {
+      for (std::size_t i = 0; i < count; ++i) {
+        if (batch_.is_full()) flush();
+        batch_.add(ledger_.active(i));
       }
     }
-    batch_.flush(finish);
+    flush();
     return {ledger_.change_count(), batch_.slots_scored(), doubts_};
   }
 
@@ -39,82 +35,115 @@ class PanelSearch {
   static constexpr std::size_t kWidth = kLanes<Floats>;
   static constexpr std::size_t kNoCell = ~std::size_t{0};
   /// Reading a row to measure its own distance costs about as much as scoring this many panels.
-  static constexpr std::size_t kPanelsPerRefinement = Screen::kRefined ? 1 : sizeof(T) * 3 / 4;
+  static constexpr std::size_t kPanelsPerRefinement = Screen::kRefined ? 1 : sizeof(T) / 2;
 
   std::uint32_t* groups_of(std::size_t row) const {
     return bounds_.groups + row * bounds_.group_stride;
   }
 
-  /// The present value of one vector of a row's group bounds.
-  Floats drifted(const std::uint32_t* groups, std::size_t first) const {
-    const auto stamped = load<Ints>(groups + first);
-    const Ints stamps = stamped & static_cast<int>(kStamps - 1);
-    const Ints cells = stamps * static_cast<int>(bounds_.group_stride) + lane_indices<Ints>();
-    return (Floats(stamped - stamps) - gather(bounds_.group_drift + first, cells)) * kDown;
+  bool prunes() const { return bounds_.valid && bounds_.groups != nullptr; }
+
+  void flush() {
+    batch_.flush([&](const Visit& visit) { settle(visit); });
+  }
+
+  /// Each step ends in a branch on a long chain of loads, so several rows take each step together.
+  void prune(std::size_t first, std::size_t count) {
+    const std::size_t next = first + count;
+    for (std::size_t i = next; i < min(next + kRowsInFlight, ledger_.active_count()); ++i) {
+      prefetch(groups_of(ledger_.active(i)), bounds_.group_count * sizeof(std::uint32_t));
+    }
+    const auto lower_of = [&](std::size_t i) {
+      return scan_.scratch.group_values + i * bounds_.group_stride;
+    };
+    float uppers[kRowsInFlight];
+    unsigned refine = 0;
+    for (std::size_t i = 0; i < count; ++i) {
+      const std::uint32_t row = ledger_.active(first + i);
+      uppers[i] = drifted_upper(bounds_, row, ledger_.label(row));
+      refine |= (read_groups(row, uppers[i], lower_of(i)) >= kPanelsPerRefinement ? 1U : 0U) << i;
+    }
+    for_each_bit(refine, [&](std::size_t i) {
+      prefetch(scan_.rows.values + ledger_.active(first + i) * scan_.rows.stride,
+               scan_.space.cols * sizeof(T));
+    });
+    const auto request = [&](std::size_t i, Interval distance, bool refined) {
+      if (batch_.is_full()) flush();
+      request_open_groups(ledger_.active(first + i), lower_of(i), uppers[i], distance, refined);
+    };
+    for_each_bit(~refine & ((1U << count) - 1),
+                 [&](std::size_t i) { request(i, {0, uppers[i] * uppers[i] * kUp}, false); });
+    Interval distances[kRowsInFlight];
+    for_each_bit(refine, [&](std::size_t i) {
+      const std::uint32_t row = ledger_.active(first + i);
+      distances[i] = Judge<T>(scan_, row).refined(ledger_.label(row));
+      bounds_.own[row].guess = uppers[i] = root_up(distances[i].high);
+    });
+    for_each_bit(refine, [&](std::size_t i) { request(i, distances[i], true); });
+  }
+
+  /// Writes the groups' present bounds to `lower`. Returns how many panels would probably be spared
+  /// by measuring the row's own distance afresh.
+  std::size_t read_groups(std::uint32_t row, float upper, float* lower) const {
+    const float guess = bounds_.own[row].guess;
+    Ints needless{};
+    for (std::size_t first = 0; first < bounds_.group_count; first += kWidth) {
+      const Floats bound = drifted_groups(bounds_, row, first);
+      store(lower + first, bound);
+      needless -= (bound <= upper) & (bound > guess);
+    }
+    return sum_of(needless) * bounds_.panels_per_group;
   }
 
   /// A group is open if its bound does not rule out a centre nearer than the row's own.
-  void request_open_groups(std::uint32_t row) {
+  void request_open_groups(std::uint32_t row, const float* lower, float upper, Interval distance,
+                           bool refined) {
     const std::int32_t label = ledger_.label(row);
-    RowBound& own = bounds_.own[row];
-    const float drift =
-        bounds_.center_drift[stamp_of(bounds_.margins[row]) * scan_.centers.count + label];
-    float upper = (own.upper + drift) * kUp;
-    float* const lower = scan_.scratch.group_values;
+    const std::size_t groups = bounds_.group_count;
+    std::uint32_t* const list = batch_.next_panels();
     std::size_t open = 0;
-    std::size_t open_anyway = 0;
-    for (std::size_t first = 0; first < bounds_.group_count; first += kWidth) {
-      const Floats bound = drifted(groups_of(row), first);
-      store(lower + first, bound);
-      open += __builtin_popcount(bits_of(bound <= upper));
-      open_anyway += __builtin_popcount(bits_of(bound <= own.guess));
-    }
-
-    Interval distance{0, upper * upper * kUp};
-    const bool refine = (open - open_anyway) * bounds_.panels_per_group >= kPanelsPerRefinement;
-    if (refine) {
-      distance = Judge<T>(scan_, row).refined(label);
-      own.guess = upper = root_up(distance.high);
-      open = 0;
-      for (std::size_t first = 0; first < bounds_.group_count; first += kWidth) {
-        open += __builtin_popcount(bits_of(load<Floats>(lower + first) <= upper));
-      }
-    }
-
+    const std::size_t own_panel = scan_.centers.position_of[label] / kPanelWidth;
+    const std::size_t per_group = bounds_.panels_per_group;
+    const std::size_t own_group = static_cast<std::uint32_t>(own_panel) / static_cast<std::uint32_t>(per_group);
+    std::size_t open_before_own = 0;
     auto closed = splat<Floats>(kInfinity);
+    for (std::size_t first = 0; first < groups; first += kWidth) {
+      const auto bound = load<Floats>(lower + first);
+      closed = min(closed, bound <= upper ? splat<Floats>(kInfinity) : bound);
+      const unsigned bits = bits_of(bound <= upper);
+      const std::size_t rank = open + __builtin_popcount(bits & ((1U << own_group % kWidth) - 1));
+      open_before_own = own_group - first < kWidth ? rank : open_before_own;
+      append_set_lanes(list, open, first, bits);
+    }
     if (open == 0) {
-      for (std::size_t first = 0; first < bounds_.group_count; first += kWidth) {
-        closed = min(closed, load<Floats>(lower + first));
-      }
-      own.upper = upper;
+      bounds_.own[row].upper = upper;
       ledger_.record(row, label, min_of(closed) - upper);
       return;
     }
 
-    Visit& visit = batch_.open(row);
+    // Nearly all is made all: it needs no list, and renews every bound.
+    const bool all = open * 8 >= groups * 7;
+    Visit& visit = all ? batch_.add(row) : batch_.add(row, groups_to_panels(list, open));
     visit.own_low = distance.low;
     visit.own_high = distance.high < kHuge ? distance.high : kInfinity;
-    visit.own_refined = refine;
-    const std::size_t own_panel = scan_.centers.position_of[label] / kPanelWidth;
-    if (open * 8 >= bounds_.group_count * 7) {
-      batch_.request_all(visit);
-      visit.own_slot = static_cast<std::int32_t>(own_panel);
-    } else {
-      for (std::size_t first = 0; first < bounds_.group_count; first += kWidth) {
-        const auto bound = load<Floats>(lower + first);
-        closed = bound <= upper ? closed : min(closed, bound);
-        for_each_bit(bits_of(bound <= upper), [&](std::size_t offset) {
-          const std::size_t begin = (first + offset) * bounds_.panels_per_group;
-          const std::size_t end = min(begin + bounds_.panels_per_group, scan_.centers.panel_count);
-          for (std::size_t panel = begin; panel < end; ++panel) {
-            visit.own_slot = panel == own_panel ? static_cast<int>(visit.slot_count) : visit.own_slot;
-            batch_.request(visit, panel);
-          }
-        });
+    visit.own_refined = refined;
+    const std::size_t own_slot = own_panel - (all ? 0 : (own_group - open_before_own) * per_group);
+    visit.own_slot = all || lower[own_group] <= upper ? static_cast<std::int32_t>(own_slot) : -1;
+    if (!all) visit.unscored = min_of(closed);
+  }
+
+  /// Replaces each listed group by its panels, and returns their number.
+  std::size_t groups_to_panels(std::uint32_t* list, std::size_t count) const {
+    const std::size_t size = bounds_.panels_per_group;
+    if (size == 1) return count;
+    const std::size_t in_last = min(size, scan_.centers.panel_count - list[count - 1] * size);
+    for (std::size_t i = count; i-- > 0;) {
+      const std::size_t first = list[i] * size;
+      for (std::size_t j = 0; j < (i + 1 == count ? in_last : size); ++j) {
+        list[i * size + j] = static_cast<std::uint32_t>(first + j);
       }
-      visit.unscored = min_of(closed);
     }
-    batch_.close(visit);
+    return (count - 1) * size + in_last;
   }
 
   /// Takes a cell's centre out of the scores, as a contender.
@@ -133,10 +162,9 @@ class PanelSearch {
 
   void settle(const Visit& visit) {
     RowScores scores(scan_.scratch, visit);
-    const bool defends = bounds_.valid && bounds_.groups != nullptr;
     Contender best{ledger_.label(visit.row), {visit.own_low, visit.own_high}, visit.own_refined};
     std::size_t best_cell = kNoCell;
-    if (!defends) {
+    if (!prunes()) {
       best_cell = scores.cell_of_least(scores.least());
       best = take(visit, scores, best_cell);
     } else if (visit.own_slot >= 0) {
@@ -191,8 +219,8 @@ class PanelSearch {
     const std::size_t group =
         scan_.centers.position_of[center] / (kPanelWidth * bounds_.panels_per_group);
     const float distance = root_down(judge.refined(center).low);
-    const float others = drifted(groups_of(row), group / kWidth * kWidth)[group % kWidth];
-    groups_of(row)[group] = with_stamp(min(distance, others), bounds_.stamp);
+    const float others = drifted_groups(bounds_, row, group / kWidth * kWidth)[group % kWidth];
+    groups_of(row)[group] = stamped(min(distance, others), bounds_.stamp);
     return distance;
   }
 
@@ -212,9 +240,8 @@ class PanelSearch {
     const bool all = visit.slot_count == scan_.centers.panel_count;
     void* const out = all ? static_cast<void*>(groups) : minima;
     for (std::size_t first = 0; first < count; first += kWidth) {
-      const Ints bits = Ints(root_down(load<Floats>(minima + first)));
       store(static_cast<std::byte*>(out) + first * sizeof(float),
-            (bits & ~static_cast<int>(kStamps - 1)) | static_cast<int>(bounds_.stamp));
+            stamped(root_down(load<Floats>(minima + first)), bounds_.stamp));
     }
     if (all) return;
     const std::uint32_t* panels = scan_.scratch.slot_panels + visit.first_slot;

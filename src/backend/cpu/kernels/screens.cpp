@@ -52,7 +52,7 @@ float distance_at_most(const Space<T>& space, const T* a, const T* b) {
 }
 
 template <class T>
-constexpr TypedKernels<T> kScreens{assign<T>, score_seeds<T>, pack_panel<T>, distance_at_most<T>};
+constexpr TypedKernels<T> kScreens{assign<T>, restamp, score_seeds<T>, pack_panel<T>, distance_at_most<T>};
 
 template <class SetDot>
 constexpr auto code_sizes_of() -> CodeSizes (*)(std::size_t) {

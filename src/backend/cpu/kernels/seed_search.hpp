@@ -17,9 +17,11 @@ Tally search_seeds(const Scan<T>& scan, const SeedState& state) {
     const double scaled = min<double>(distance * scan.space.unit * scan.space.unit, 2 * kHuge);
     return static_cast<float>(scaled) * kUp + scan.space.serial.tiny;
   };
+  const SampledRow* sampled = state.sample;  // Visits finish in the order that they were added.
   const auto finish = [&](const Visit& visit) {
     const Judge<T> judge(scan, visit.row);
     double& nearest = state.distances[visit.row];
+    const std::uint64_t mass = state.gains == nullptr ? 0 : sampled++->mass;
     float limit = ceiling(nearest);
     RowScores(scan.scratch, visit).for_each_at_most(limit, [&](std::size_t cell) {
       const std::int32_t center = scan.centers.at_position[cell];
@@ -27,21 +29,18 @@ Tally search_seeds(const Scan<T>& scan, const SeedState& state) {
       const double distance = judge.exact(center);
       if (distance >= nearest) {
         ++doubts;
-      } else if (state.gains == nullptr) {
+      } else if (state.gains != nullptr) {
+        state.gains[center] += mass_removed(mass, nearest, distance);
+      } else {
         nearest = distance;
         limit = ceiling(nearest);
-      } else {
-        const double weight = state.weights == nullptr ? 1 : state.weights[visit.row];
-        state.gains[center] += to_mass(weight * nearest, state.mass_scale) -
-                               to_mass(weight * distance, state.mass_scale);
       }
     });
   };
-  for (std::uint32_t row = 0; row < scan.rows.count; ++row) {
+  const bool all_rows = state.gains == nullptr;
+  for (std::size_t i = 0; i < (all_rows ? scan.rows.count : state.sample_size); ++i) {
     if (batch.is_full()) batch.flush(finish);
-    Visit& visit = batch.open(row);
-    batch.request_all(visit);
-    batch.close(visit);
+    batch.add(static_cast<std::uint32_t>(all_rows ? i : state.sample[i].row - state.first_row));
   }
   batch.flush(finish);
   return {0, batch.slots_scored(), doubts};

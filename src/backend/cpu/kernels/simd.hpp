@@ -166,6 +166,20 @@ NUCLEATE_INLINE Lane<V> max_of(V vector) {
   return fold(vector, [](auto a, auto b) { return max(a, b); });
 }
 
+/// `min_of` for four vectors, sharing the shuffles.
+template <class V>
+NUCLEATE_INLINE Vec<float, 4> min_of_each(const V (&v)[4]) {
+#ifdef __AVX2__
+  if constexpr (std::is_same_v<V, Floats>) {
+    const V a = min<V>(_mm256_unpacklo_ps(v[0], v[1]), _mm256_unpackhi_ps(v[0], v[1]));
+    const V b = min<V>(_mm256_unpacklo_ps(v[2], v[3]), _mm256_unpackhi_ps(v[2], v[3]));
+    const V all = min<V>(_mm256_shuffle_ps(a, b, 0x44), _mm256_shuffle_ps(a, b, 0xee));
+    return fold_once(all, [](auto low, auto high) { return min(low, high); });
+  }
+#endif
+  return Vec<float, 4>{min_of(v[0]), min_of(v[1]), min_of(v[2]), min_of(v[3])};
+}
+
 /// One bit for each lane of a comparison's result.
 template <class Mask>
 NUCLEATE_INLINE unsigned bits_of(Mask mask) {
@@ -184,11 +198,44 @@ NUCLEATE_INLINE void for_each_bit(unsigned bits, Visitor visit) {
   for (; bits != 0; bits &= bits - 1) visit(static_cast<std::size_t>(__builtin_ctz(bits)));
 }
 
-NUCLEATE_INLINE Floats gather(const float* table, Ints indices) {
+/// For each set of lanes, those lanes' indices in order.
+struct SetLanes {
+  std::uint8_t of[1 << kLanes<Ints>][kLanes<Ints>] = {};
+
+  constexpr SetLanes() {
+    for (unsigned bits = 0; bits < 1U << kLanes<Ints>; ++bits) {
+      for (unsigned lane = 0, count = 0; lane < kLanes<Ints>; ++lane) {
+        if ((bits >> lane & 1U) != 0) of[bits][count++] = static_cast<std::uint8_t>(lane);
+      }
+    }
+  }
+};
+inline constexpr SetLanes kSetLanes;
+
+/// Appends `first` plus the index of each set bit, without a branch. Writes a whole vector.
+NUCLEATE_INLINE void append_set_lanes(std::uint32_t* list, std::size_t& size, std::size_t first,
+                                      unsigned bits) {
 #ifdef __AVX2__
-  return _mm256_i32gather_ps(table, __m256i(indices), sizeof(float));
+  const auto lanes = Ints(_mm256_cvtepu8_epi32(_mm_loadu_si64(kSetLanes.of[bits])));
 #else
-  return Floats{table[indices[0]], table[indices[1]], table[indices[2]], table[indices[3]]};
+  const auto lanes = convert<std::int32_t>(load<Vec<std::uint8_t, 4>>(kSetLanes.of[bits]));
+#endif
+  store(list + size, lanes + static_cast<std::int32_t>(first));
+  size += __builtin_popcount(bits);
+}
+
+/// By single loads: AVX2's gather instruction is slower on AMD, and on Intel since Downfall.
+NUCLEATE_INLINE Floats gather(const float* table, Ints indices) {
+  std::uint32_t at[kLanes<Ints>];
+  store(at, indices);
+  asm("" : "+m"(at));  // Reading the indices back from memory spares the shuffle units.
+#ifdef __AVX2__
+  const auto one = [&](int i) { return _mm256_broadcast_ss(table + at[i]); };
+  const auto pair = [&](int i) { return _mm256_blend_ps(one(i), one(i + 1), 0xaa); };
+  const auto half = [&](int i) { return _mm256_blend_ps(pair(i), pair(i + 2), 0xcc); };
+  return _mm256_blend_ps(half(0), half(4), 0xf0);
+#else
+  return Floats{table[at[0]], table[at[1]], table[at[2]], table[at[3]]};
 #endif
 }
 
