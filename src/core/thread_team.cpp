@@ -7,6 +7,8 @@
 #include <thread>
 #include <vector>
 
+#include "core/spin.hpp"
+
 namespace nucleate {
 namespace {
 
@@ -60,7 +62,7 @@ void ThreadTeam::run(std::size_t threads, const std::function<void(std::size_t)>
   wake_.notify_all();
   job(0);
   invited_ = 0;
-  while (inside_ != 0) std::this_thread::yield();
+  spin_until([&] { return inside_ == 0; });
 }
 
 void ThreadTeam::serve(std::size_t index, std::uint64_t seen) {
@@ -68,9 +70,9 @@ void ThreadTeam::serve(std::size_t index, std::uint64_t seen) {
   constexpr std::chrono::microseconds kStayAwake{200};
   auto last_job = std::chrono::steady_clock::now();
   for (;;) {
-    while (generation_ == seen && std::chrono::steady_clock::now() - last_job < kStayAwake) {
-      std::this_thread::yield();
-    }
+    spin_until([&] {
+      return generation_ != seen || std::chrono::steady_clock::now() - last_job > kStayAwake;
+    });
     if (generation_ == seen) {
       std::unique_lock lock(mutex_);
       wake_.wait(lock, [&] { return generation_ != seen; });

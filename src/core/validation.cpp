@@ -1,7 +1,9 @@
 #include "core/validation.hpp"
 
+#include <algorithm>
+#include <bit>
 #include <cmath>
-#include <limits>
+#include <cstdint>
 
 #include "core/errors.hpp"
 #include "core/limits.hpp"
@@ -23,15 +25,19 @@ void check_shape(MatrixView matrix, std::string_view name) {
 }
 
 Magnitudes magnitudes_of(MatrixView matrix) {
-  Magnitudes found = kNoMagnitudes;
+  // On the bits, which are ordered as the sizes are, with NaN above infinity.
+  std::uint64_t below_smallest = ~std::uint64_t{0};
+  std::uint64_t largest = 0;
   for (std::size_t row = 0; row < matrix.rows(); ++row) {
     for (std::size_t col = 0; col < matrix.cols(); ++col) {
-      double size = std::abs(matrix(row, col));
-      if (std::isnan(size)) size = std::numeric_limits<double>::infinity();
-      if (size > 0) found = merged(found, {size, size});
+      const auto bits = std::bit_cast<std::uint64_t>(std::abs(matrix(row, col)));
+      below_smallest = std::min(below_smallest, bits - 1);  // Zero wraps round, and so is ignored.
+      largest = std::max(largest, bits);
     }
   }
-  return found;
+  if (largest == 0) return kNoMagnitudes;
+  const auto infinity = std::bit_cast<std::uint64_t>(kNoMagnitudes.smallest);
+  return {std::bit_cast<double>(below_smallest + 1), std::bit_cast<double>(std::min(largest, infinity))};
 }
 
 void check_not_too_large(MatrixView matrix, Magnitudes found, std::string_view name) {

@@ -28,7 +28,7 @@ struct Loop {
 class Workers {
  public:
   /// Below this much work, handing some to another thread costs more than it saves.
-  static constexpr std::size_t kWorthAThread = 50'000;
+  static constexpr std::size_t kWorthAThread = 15'000;
 
   explicit Workers(const Execution& execution, std::size_t worth_a_thread = kWorthAThread);
 

@@ -1,6 +1,7 @@
 #include "io/text.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <charconv>
 #include <cmath>
 #include <optional>
@@ -56,9 +57,15 @@ class CellReader {
   std::string first_comma_;
 };
 
+bool is_letter(char c) { return std::isalpha(static_cast<unsigned char>(c)) != 0; }
+
 bool are_names(const Fields& fields) {
   return std::ranges::none_of(fields, [](std::string_view field) {
-    return to_number(field.substr(0, field.find_first_of(",%"))).has_value();
+    // A damaged first row must be an error, and not vanish as a header.
+    const std::size_t start = field.find_first_not_of("+-.$");
+    const bool numeric = start != field.npos && field[start] >= '0' && field[start] <= '9' &&
+                         std::ranges::count_if(field, is_letter) <= 1;
+    return numeric || to_number(field) || field == "NA" || field.ends_with("N/A");
   });
 }
 
@@ -66,7 +73,7 @@ bool are_names(const Fields& fields) {
 void check_no_identifiers(const std::vector<std::string>& names) {
   for (std::size_t i = 0; i < names.size(); ++i) {
     std::string lower = names[i];
-    for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+    for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
     const std::string last_word = lower.substr(lower.find_last_of(" _.-") + 1);
     const bool camel_case = names[i].ends_with("Id") || (names[i].ends_with("ID") && lower.size() > 2 &&
                                                          names[i][lower.size() - 3] >= 'a');

@@ -1,6 +1,6 @@
 #include "backend/cpu/sum_keeper.hpp"
 
-#include <thread>
+#include "core/spin.hpp"
 
 namespace nucleate::cpu {
 
@@ -22,9 +22,7 @@ void SumKeeper<T>::apply(Range rows, RowBlock<T> block, const std::int32_t* labe
 
   const auto deposit = store_.exact().deposit_row;
   const auto add = [&](std::int32_t cluster, const T* row, double weight) {
-    while (locking && locks_[cluster].test_and_set(std::memory_order_acquire)) {
-      std::this_thread::yield();
-    }
+    if (locking) spin_until([&] { return !locks_[cluster].test_and_set(std::memory_order_acquire); });
     deposit(sums.format().layout(), sums.edit(cluster), row, weight);
     if (locking) locks_[cluster].clear(std::memory_order_release);
   };

@@ -17,7 +17,7 @@ void Workspace::lay_out(const WorkspaceShape& shape, Place place) {
   if (shape.panels == 0) return;
   place(scratch_.centered, shape.code_bytes == 0 ? 0 : round_up(shape.cols, kFloatPadding));
   place(scratch_.group_values, kRowsInFlight * round_up(shape.panels, kFloatPadding));
-  place(scratch_.request_counts, shape.panels);
+  place(scratch_.request_ends, shape.panels);
   place(scratch_.visits, shape.max_visits);
   place(scratch_.full_requests, shape.max_visits);
   place(scratch_.codes, shape.max_visits * shape.code_bytes);

@@ -13,7 +13,7 @@ class Batch {
  public:
   explicit Batch(const Scan<T>& scan)
       : screen_(scan), centers_(scan.centers), scratch_(scan.scratch) {
-    std::memset(scratch_.request_counts, 0, centers_.panel_count * sizeof(std::uint32_t));
+    for (std::size_t p = 0; p < centers_.panel_count; ++p) scratch_.request_ends[p] = requests_of(p);
   }
 
   const Screen& screen() const { return screen_; }
@@ -27,24 +27,24 @@ class Batch {
   /// Where to list the panels for the next `add`, in rising order.
   std::uint32_t* next_panels() const { return scratch_.slot_panels + slot_count_; }
 
-  /// Asks for a row's scores against every panel.
-  Visit& add(std::uint32_t row) {
+  /// Asks for a row's scores against every panel. `own_panel` has its present centre, if any.
+  Visit& add(std::uint32_t row, std::size_t own_panel = 0) {
     scratch_.full_requests[full_count_++] = next_request();
-    return add_visit(row, centers_.panel_count);
+    return add_visit(row, centers_.panel_count, static_cast<std::int32_t>(own_panel));
   }
 
   /// Asks for a row's scores against the first `count` of `next_panels()`.
-  Visit& add(std::uint32_t row, std::size_t count) {
+  Visit& add(std::uint32_t row, std::size_t own_panel, std::size_t count) {
     const std::uint32_t* const panels = next_panels();
-    std::uint32_t* const counts = scratch_.request_counts;
-    Request* const lists = scratch_.panel_requests;
-    const std::size_t stride = scratch_.max_visits;
+    Request** const ends = scratch_.request_ends;
     Request request = next_request();
+    std::size_t own_slot = 0;
     for (std::size_t i = 0; i < count; ++i, ++request.slot) {
-      const std::size_t panel = panels[i];
-      lists[panel * stride + counts[panel]++] = request;
+      *ends[panels[i]]++ = request;
+      own_slot += panels[i] < own_panel ? 1 : 0;
     }
-    return add_visit(row, count);
+    const bool has_own = (own_slot < count) & (panels[own_slot] == own_panel);
+    return add_visit(row, count, has_own ? static_cast<std::int32_t>(own_slot) : -1);
   }
 
   std::size_t panel_of(const Visit& visit, std::size_t slot) const {
@@ -59,26 +59,31 @@ class Batch {
     for (std::size_t panel = 0; panel < centers_.panel_count; ++panel) {
       const std::byte* packed = centers_.panels + panel * centers_.panel_bytes;
       if (full_count_ != 0) score(scratch_.full_requests, full_count_, panel, packed);
-      if (std::uint32_t& count = scratch_.request_counts[panel]; count != 0) {
-        score(scratch_.panel_requests + panel * scratch_.max_visits, count, 0, packed);
-        count = 0;
-      }
+      Request* const first = requests_of(panel);
+      Request*& end = scratch_.request_ends[panel];
+      if (end != first) score(first, end - first, 0, packed);
+      end = first;
     }
     for (std::size_t i = 0; i < visit_count_; ++i) finish(scratch_.visits[i]);
     visit_count_ = full_count_ = slot_count_ = 0;
   }
 
  private:
+  Request* requests_of(std::size_t panel) const {
+    return scratch_.panel_requests + panel * scratch_.max_visits;
+  }
+
   Request next_request() const {
     return {static_cast<std::uint32_t>(visit_count_), static_cast<std::uint32_t>(slot_count_)};
   }
 
-  Visit& add_visit(std::uint32_t row, std::size_t slots) {
+  Visit& add_visit(std::uint32_t row, std::size_t slots, std::int32_t own_slot) {
     Visit& visit = scratch_.visits[visit_count_];
     visit = {.operand = screen_.operand(row, visit_count_),
              .row = row,
              .first_slot = static_cast<std::uint32_t>(slot_count_),
              .slot_count = static_cast<std::uint32_t>(slots),
+             .own_slot = own_slot,
              .unscored = kInfinity};
     ++visit_count_;
     slots_scored_ += slots;

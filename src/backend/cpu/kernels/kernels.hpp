@@ -139,7 +139,7 @@ struct Scratch {
   Visit* visits;
   Request* full_requests;   ///< Rows that need every panel.
   Request* panel_requests;  ///< [panel][max_visits]
-  std::uint32_t* request_counts;
+  Request** request_ends;
   float* scores;
   float* minima;
   std::uint32_t* slot_panels;

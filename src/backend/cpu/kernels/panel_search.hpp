@@ -99,21 +99,15 @@ class PanelSearch {
   void request_open_groups(std::uint32_t row, const float* lower, float upper, Interval distance,
                            bool refined) {
     const std::int32_t label = ledger_.label(row);
-    const std::size_t groups = bounds_.group_count;
     std::uint32_t* const list = batch_.next_panels();
+    const std::size_t groups = bounds_.group_count;
     std::size_t open = 0;
-    const std::size_t own_panel = scan_.centers.position_of[label] / kPanelWidth;
-    const std::size_t per_group = bounds_.panels_per_group;
-    const std::size_t own_group = static_cast<std::uint32_t>(own_panel) / static_cast<std::uint32_t>(per_group);
-    std::size_t open_before_own = 0;
     auto closed = splat<Floats>(kInfinity);
     for (std::size_t first = 0; first < groups; first += kWidth) {
       const auto bound = load<Floats>(lower + first);
-      closed = min(closed, bound <= upper ? splat<Floats>(kInfinity) : bound);
-      const unsigned bits = bits_of(bound <= upper);
-      const std::size_t rank = open + __builtin_popcount(bits & ((1U << own_group % kWidth) - 1));
-      open_before_own = own_group - first < kWidth ? rank : open_before_own;
-      append_set_lanes(list, open, first, bits);
+      const Ints is_open = bound <= upper;
+      closed = min(Floats(Ints(bound) | is_open), closed);  // All ones is a NaN, which loses.
+      append_set_lanes(list, open, first, bits_of(is_open));
     }
     if (open == 0) {
       bounds_.own[row].upper = upper;
@@ -123,12 +117,11 @@ class PanelSearch {
 
     // Nearly all is made all: it needs no list, and renews every bound.
     const bool all = open * 8 >= groups * 7;
-    Visit& visit = all ? batch_.add(row) : batch_.add(row, groups_to_panels(list, open));
+    const std::size_t own_panel = scan_.centers.position_of[label] / kPanelWidth;
+    Visit& visit = all ? batch_.add(row, own_panel) : batch_.add(row, own_panel, groups_to_panels(list, open));
     visit.own_low = distance.low;
     visit.own_high = distance.high < kHuge ? distance.high : kInfinity;
     visit.own_refined = refined;
-    const std::size_t own_slot = own_panel - (all ? 0 : (own_group - open_before_own) * per_group);
-    visit.own_slot = all || lower[own_group] <= upper ? static_cast<std::int32_t>(own_slot) : -1;
     if (!all) visit.unscored = min_of(closed);
   }
 

@@ -21,7 +21,7 @@ NUCLEATE_INLINE std::uint32_t stamped(float bound, std::uint32_t stamp) {
 NUCLEATE_INLINE Floats drifted(Ints bounds, const float* table, std::size_t stride, Ints columns) {
   const Ints stamps = bounds & kStampMask;
   const Floats drift = gather(table, stamps * static_cast<std::int32_t>(stride) + columns);
-  return (Floats(bounds - stamps) - drift) * kDown;
+  return Floats(bounds - stamps) * kDown - drift;
 }
 
 /// That, for one vector of a row's groups.
