@@ -17,6 +17,9 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 # Results are the same bytes everywhere only if the compiler rounds as the source says.
 add_compile_options(-fno-fast-math -ffp-contract=off -fno-math-errno)
 set(NUCLEATE_WARNINGS -Wall -Wextra -Wno-missing-field-initializers)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  list(APPEND NUCLEATE_WARNINGS -Wno-restrict)  # GCC 12 reports it inside std::string.
+endif()
 
 include(GNUInstallDirs)
 include(cmake/kernels.cmake)

@@ -53,9 +53,11 @@ void add_algorithm_options(CLI::App& app, KMeansCommand& command) {
     }
     command.initial_centers = init;
   };
-  app.add_option_function<std::string>("--init", set_init, "k-means++, random, or a file of centres")
+  app.add_option_function<std::string>("--init", set_init,
+                                       "k-means++, random, or a file of centres")
       ->default_str("k-means++");
-  add_number(app, "--n-init", options.n_init, 1, "Runs to keep the best of (default: 1; 10 if random)");
+  add_number(app, "--n-init", options.n_init, 1,
+             "Runs to keep the best of (default: 1; 10 if random)");
   add_number(app, "--max-iter", options.max_iter, 1, "Most iterations in a run");
   app.add_option("--tol", options.tol, "Stop at moves this small, relative to the variance")
       ->check(CLI::Range(0.0, 1e300).description(""))
@@ -103,7 +105,9 @@ CLI::App* add_kmeans(CLI::App& parent, KMeansCommand& command) {
 
 void add_generate(CLI::App& parent, GenerateCommand& command) {
   CLI::App& app = *parent.add_subcommand("generate", "Write random data to try things on");
-  app.add_option("FILE,-o,--output", command.output, ".npy or .csv")->check(output_path())->required();
+  app.add_option("FILE,-o,--output", command.output, ".npy or .csv")
+      ->check(output_path())
+      ->required();
   app.add_option("--kind", command.kind, "Gaussian blobs, or uniform on [0, 10)")
       ->check(CLI::IsMember({"blobs", "uniform"}))
       ->capture_default_str();

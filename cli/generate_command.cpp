@@ -28,8 +28,9 @@ void fill(const GenerateCommand& command, Matrix& points) {
     Random center = blobs.fork(Random::below(random.next(), command.n_clusters));
     for (std::size_t col = 0; col < points.cols(); ++col) {
       // Rounding to a float could reach 10.
-      values[col] = uniform ? std::min(static_cast<T>(10 * random.uniform()), std::nextafter(T{10}, T{0}))
-                            : static_cast<T>(20 * center.uniform() - 10 + normal(random));
+      values[col] =
+          uniform ? std::min(static_cast<T>(10 * random.uniform()), std::nextafter(T{10}, T{0}))
+                  : static_cast<T>(20 * center.uniform() - 10 + normal(random));
     }
   }
 }
@@ -39,7 +40,8 @@ void fill(const GenerateCommand& command, Matrix& points) {
 void run(const GenerateCommand& command) {
   constexpr std::size_t kMostValues = std::size_t{1} << 36;
   if (command.n_samples > kMostValues / command.n_features) {
-    reject(command.n_samples, " x ", command.n_features, " exceeds the limit of ", kMostValues, " values");
+    reject(command.n_samples, " x ", command.n_features, " exceeds the limit of ", kMostValues,
+           " values");
   }
   io::check_output(command.output);
   const auto type = command.dtype == "float32" ? ElementType::float32 : ElementType::float64;

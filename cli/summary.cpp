@@ -16,7 +16,8 @@ constexpr std::size_t kMostListed = 12;
 
 std::string column_list(const Summary& summary) {
   std::string list;
-  for (const std::string& name : summary.columns.first(std::min(kMostListed, summary.columns.size()))) {
+  for (const std::string& name :
+       summary.columns.first(std::min(kMostListed, summary.columns.size()))) {
     list += (list.empty() ? ": " : ", ") + io::printable(name);
   }
   return summary.columns.size() > kMostListed ? list + ", ..." : list;

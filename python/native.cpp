@@ -23,7 +23,8 @@ namespace nucleate {
 namespace {
 
 using Array = nb::ndarray<nb::ro, nb::ndim<2>, nb::device::cpu>;
-using WeightArray = std::optional<nb::ndarray<const double, nb::ndim<1>, nb::c_contig, nb::device::cpu>>;
+using WeightArray =
+    std::optional<nb::ndarray<const double, nb::ndim<1>, nb::c_contig, nb::device::cpu>>;
 using OutputArray = nb::ndarray<nb::ndim<2>, nb::c_contig, nb::device::cpu>;
 /// The device, threads, memory, and a function that is given the progress bar, or None.
 using Settings = std::tuple<std::string, std::size_t, std::size_t, nb::object>;
@@ -64,7 +65,8 @@ auto without_gil(const Body& body) {
 
 /// An array that takes over `holder` and its data.
 template <class Holder>
-nb::object to_numpy(Holder holder, nb::dlpack::dtype type, std::initializer_list<std::size_t> shape) {
+nb::object to_numpy(Holder holder, nb::dlpack::dtype type,
+                    std::initializer_list<std::size_t> shape) {
   auto held = std::make_unique<Holder>(std::move(holder));
   const nb::capsule owner(held.get(), [](void* p) noexcept { delete static_cast<Holder*>(p); });
   return nb::ndarray<nb::numpy>(held.release()->data(), shape, owner, {}, type).cast();
@@ -77,7 +79,8 @@ nb::object to_numpy(std::vector<T> values) {
 }
 
 nb::object to_numpy(Matrix matrix) {
-  const auto type = matrix.type() == ElementType::float32 ? nb::dtype<float>() : nb::dtype<double>();
+  const auto type =
+      matrix.type() == ElementType::float32 ? nb::dtype<float>() : nb::dtype<double>();
   const auto shape = {matrix.rows(), matrix.cols()};
   return to_numpy(std::move(matrix), type, shape);
 }
@@ -105,13 +108,13 @@ nb::tuple py_kmeans(const Array& points, const WeightArray& weights, std::size_t
 }
 
 nb::object py_predict(const Array& points, const Array& centers, const Settings& settings) {
-  return to_numpy(
-      without_gil([&] { return predict(view_of(points), view_of(centers), execution_of(settings)); }));
+  return to_numpy(without_gil(
+      [&] { return predict(view_of(points), view_of(centers), execution_of(settings)); }));
 }
 
 nb::tuple py_assign(const Array& points, const Array& centers, const Settings& settings) {
-  auto [labels, distances] =
-      without_gil([&] { return assign(view_of(points), view_of(centers), execution_of(settings)); });
+  auto [labels, distances] = without_gil(
+      [&] { return assign(view_of(points), view_of(centers), execution_of(settings)); });
   return nb::make_tuple(to_numpy(std::move(labels)), to_numpy(std::move(distances)));
 }
 
@@ -126,7 +129,8 @@ void py_transform(const Array& points, const Array& centers, const OutputArray& 
                   const Settings& settings) {
   const auto fill = [&]<class T>(T) {
     const std::span values(static_cast<T*>(out.data()), out.size());
-    without_gil([&] { transform(view_of(points), view_of(centers), values, execution_of(settings)); });
+    without_gil(
+        [&] { transform(view_of(points), view_of(centers), values, execution_of(settings)); });
   };
   if (out.dtype() == nb::dtype<float>()) return fill(float{});
   if (out.dtype() == nb::dtype<double>()) return fill(double{});

@@ -24,7 +24,8 @@ void SeedDistances::rescale() {
     }
     largest[rows.worker] = found;
   });
-  const double scale = mass_scale(std::bit_cast<double>(std::ranges::max(largest)), distances_.size());
+  const double scale =
+      mass_scale(std::bit_cast<double>(std::ranges::max(largest)), distances_.size());
   sampler_.emplace(distances_.size(), MassOf{weights_.data(), distances_.data(), scale}, workers_);
 }
 

@@ -87,7 +87,8 @@ class Session {
 
   /// The loss with the one row of `point` as everyone's centre.
   virtual ExactSum loss_about(MatrixView point) = 0;
-  /// Writes the Euclidean distance of every row to every centre, row by row.
+  /// Writes the Euclidean distance of every row to every centre, row by row. Alone among these
+  /// results, it may differ between back ends, by the rounding of `center_type`.
   virtual void all_distances(MatrixView centers, void* out, ElementType out_type) = 0;
 };
 

@@ -42,8 +42,9 @@ class Sampler {
     return {row, mass_of_(row)};
   }
 
-  /// Systematic sampling: the rows at about `size` evenly spaced places in the cumulative mass, each
-  /// with the mass that it stands for. As `size` passes the number of rows, that tends to their own.
+  /// Systematic sampling: the rows at about `size` evenly spaced places in the cumulative mass,
+  /// each with the mass that it stands for. As `size` passes the number of rows, that tends to
+  /// their own.
   std::vector<SampledRow> spread(std::size_t size, std::uint64_t random_bits) const {
     const std::uint64_t step = ceil_div(total(), size);
     std::uint64_t place = Random::below(random_bits, step);

@@ -37,7 +37,8 @@ Magnitudes magnitudes_of(MatrixView matrix) {
   }
   if (largest == 0) return kNoMagnitudes;
   const auto infinity = std::bit_cast<std::uint64_t>(kNoMagnitudes.smallest);
-  return {std::bit_cast<double>(below_smallest + 1), std::bit_cast<double>(std::min(largest, infinity))};
+  return {std::bit_cast<double>(below_smallest + 1),
+          std::bit_cast<double>(std::min(largest, infinity))};
 }
 
 void check_not_too_large(MatrixView matrix, Magnitudes found, std::string_view name) {
@@ -46,7 +47,8 @@ void check_not_too_large(MatrixView matrix, Magnitudes found, std::string_view n
     for (std::size_t col = 0; col < matrix.cols(); ++col) {
       const double value = matrix(row, col);
       if (std::abs(value) <= kMaxValue) continue;
-      const auto place = concat(" at row ", row, ", column ", col, " of ", name, " (counting from 0)");
+      const auto place =
+          concat(" at row ", row, ", column ", col, " of ", name, " (counting from 0)");
       if (std::isnan(value)) reject("there is a NaN", place);
       if (std::isinf(value)) reject("there is an infinity", place);
       reject("the value ", value, place, " exceeds the limit of ", kMaxValue, "; rescale the data");

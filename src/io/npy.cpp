@@ -87,7 +87,8 @@ struct Half {
   explicit operator float() const {
     const int exponent = bits >> 10 & 31;
     const auto fraction = static_cast<float>(bits & 1023);
-    float size = exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(1024 + fraction, exponent - 25);
+    float size =
+        exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(1024 + fraction, exponent - 25);
     if (exponent == 31 && fraction != 0) return std::numeric_limits<float>::quiet_NaN();
     if (exponent == 31) size = std::numeric_limits<float>::infinity();
     return bits >> 15 == 0 ? size : -size;
@@ -116,7 +117,8 @@ Table read_values(const Header& header) {
   for (std::size_t row = 0; row < header.rows; ++row) {
     T* out = mutable_row_of<T>(*matrix, row);
     for (std::size_t col = 0; col < header.cols; ++col) {
-      const std::size_t at = header.column_major ? col * header.rows + row : row * header.cols + col;
+      const std::size_t at =
+          header.column_major ? col * header.rows + row : row * header.cols + col;
       std::array<char, sizeof(Stored)> raw{};
       std::memcpy(raw.data(), &header.data[at * sizeof(Stored)], sizeof(Stored));
       if (header.big_endian) std::ranges::reverse(raw);

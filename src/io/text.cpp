@@ -29,7 +29,9 @@ std::optional<double> to_number(std::string_view text) {
 class CellReader {
  public:
   double read(std::string_view cell, std::size_t line, std::size_t column) {
-    const auto place = [&] { return concat("line ", line, ", column ", column, ": ", quote(cell)); };
+    const auto place = [&] {
+      return concat("line ", line, ", column ", column, ": ", quote(cell));
+    };
     if (cell.empty()) reject("line ", line, ", column ", column, " is empty");
     std::optional<double> value = to_number(cell);
     if (value) {
@@ -75,9 +77,11 @@ void check_no_identifiers(const std::vector<std::string>& names) {
     std::string lower = names[i];
     for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
     const std::string last_word = lower.substr(lower.find_last_of(" _.-") + 1);
-    const bool camel_case = names[i].ends_with("Id") || (names[i].ends_with("ID") && lower.size() > 2 &&
-                                                         names[i][lower.size() - 3] >= 'a');
-    if (lower.empty() || lower == "index" || lower == "unnamed: 0" || last_word == "id" || camel_case) {
+    const bool camel_case =
+        names[i].ends_with("Id") ||
+        (names[i].ends_with("ID") && lower.size() > 2 && names[i][lower.size() - 3] >= 'a');
+    if (lower.empty() || lower == "index" || lower == "unnamed: 0" || last_word == "id" ||
+        camel_case) {
       reject("column ", i + 1, ", named ", quote(names[i]),
              ", looks like row names and not measurements; remove it, or rename it to use it");
     }

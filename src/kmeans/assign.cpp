@@ -47,7 +47,8 @@ void transform_into(MatrixView points, MatrixView centers, std::span<Out> out,
                     const Execution& execution) {
   query(points, centers, {}, execution, [&](Session& session, MatrixView prepared) {
     if (out.size() / centers.rows() != points.rows() || out.size() % centers.rows() != 0) {
-      reject("the output holds ", out.size(), " values, not ", points.rows(), " x ", centers.rows());
+      reject("the output holds ", out.size(), " values, not ", points.rows(), " x ",
+             centers.rows());
     }
     session.all_distances(prepared, out.data(), kElementType<Out>);
   });

@@ -29,7 +29,8 @@ std::vector<Relocation> plan_relocations(const Job& job, Session& session, Matri
   if (empty.empty()) return relocations;
   for (const FarRow& far : session.farthest(centers, empty.size()).sorted()) {
     if (differs_beyond_rounding(job.points, far, centers)) {
-      relocations.push_back({far.row, static_cast<std::size_t>(far.label), empty[relocations.size()]});
+      relocations.push_back(
+          {far.row, static_cast<std::size_t>(far.label), empty[relocations.size()]});
     }
   }
   return relocations;

@@ -11,7 +11,8 @@ namespace {
 /// Starting centres are single rows, which say little about where the means will be. The first
 /// passes prune little anyway, so the groups' bounds lose little by starting over.
 constexpr std::size_t kRegroupAtPass = 2;
-/// With fewer rows than these, ordering the centres or trying the codes costs more than it can save.
+/// With fewer rows than these, ordering the centres or trying the codes costs more than it can
+/// save.
 constexpr std::size_t kRowsPerCenterToRegroup = 8;
 constexpr std::size_t kRowsToTryCodes = 512;
 

@@ -62,7 +62,9 @@ std::vector<std::int32_t> order_centers(const RowStore<T>& store, const T* cente
   for (std::size_t i = 0; i < members.size(); ++i) members[i].center = static_cast<int>(i);
 
   const std::size_t group_size = store.plan().panels_per_group * kPanelWidth;
-  const auto half_of = [&](auto part) { return ceil_div(part.size(), group_size) / 2 * group_size; };
+  const auto half_of = [&](auto part) {
+    return ceil_div(part.size(), group_size) / 2 * group_size;
+  };
   std::vector<std::span<Member>> parts{members};
   while (!parts.empty()) {
     const std::size_t cycles = parts.front().size() * 5 * store.costs().pair();

@@ -38,7 +38,7 @@ std::size_t Costs::row(Method method, std::size_t centers) const {
     return static_cast<std::size_t>(static_cast<double>(centers) * each + words_ / 2 + 10);
   }
   const auto panels = static_cast<double>(ceil_div(centers, kPanelWidth));
-  return static_cast<std::size_t>(panels * slot(method) + 100);
+  return static_cast<std::size_t>(panels * slot(method) + 170);
 }
 
 Method Costs::for_assignment(bool allow_codes) const {
@@ -47,7 +47,7 @@ Method Costs::for_assignment(bool allow_codes) const {
     if (method == Method::lanes) return cycles * std::max(rows_, 16.0);
     if (method == Method::pairs) return cycles * rows_;
     // Over a fit, bounds per group spare most panels, and rows are encoded once.
-    if (repeats_ && centers_ > 2 * kPanelWidth) cycles = 0.3 * cycles + 100;
+    if (repeats_ && centers_ > 2 * kPanelWidth) cycles = 0.3 * cycles + 300;
     double packing = words_ / 2;
     if (method == Method::code_panels) {
       packing = encoding() + cols_ / 2;
@@ -73,7 +73,7 @@ bool Costs::measuring_beats(Method method, std::size_t seeds) const {
 
 bool Costs::codes_lose(const Tally& tally) const {
   const double saved = slot(Method::float_panels) - slot(Method::code_panels);
-  return static_cast<double>(tally.doubts * (pair() + 20)) >
+  return static_cast<double>(tally.doubts * (2 * pair() + 50)) >
          static_cast<double>(tally.slots) * saved;
 }
 

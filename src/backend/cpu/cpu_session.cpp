@@ -6,7 +6,6 @@
 
 #include "backend/cpu/assigner.hpp"
 #include "backend/cpu/seeder.hpp"
-#include "core/arithmetic.hpp"
 #include "core/typed_rows.hpp"
 
 namespace nucleate::cpu {
@@ -33,7 +32,8 @@ class CpuSession final : public Session {
     return seeder_->distances().sample(size, random_bits);
   }
 
-  std::vector<std::uint64_t> gains(MatrixView candidates, std::span<const SampledRow> sample) override {
+  std::vector<std::uint64_t> gains(MatrixView candidates,
+                                   std::span<const SampledRow> sample) override {
     return seeder_->gains(candidates, sample);
   }
 
@@ -58,7 +58,8 @@ class CpuSession final : public Session {
     std::vector far(store_.workers().count(), FarRows(count));
     measure(centers, labels(), [&](Range rows, const double* distances) {
       for (std::size_t row = rows.begin; row < rows.end; ++row) {
-        if (weights_[row] > 0) far[rows.worker].offer({row, labels()[row], distances[row - rows.begin]});
+        if (weights_[row] > 0)
+          far[rows.worker].offer({row, labels()[row], distances[row - rows.begin]});
       }
     });
     for (std::size_t worker = 1; worker < far.size(); ++worker) {
@@ -79,21 +80,16 @@ class CpuSession final : public Session {
 
   void all_distances(MatrixView centers, void* out, ElementType out_type) override {
     store_.admit_centers(centers);
-    const std::size_t count = centers.rows();
-    const std::size_t cols = centers.cols();
-    // As many centres at a time as stay in the nearest cache.
-    const std::size_t tile = round_up(ceil_div(16 << 10, cols * sizeof(T)), 4);
-    store_.for_blocks(2 * count * store_.costs().pair(), [&](Range rows, RowBlock<T> block) {
-      for (std::size_t first = 0; first < count; first += tile) {
-        const RowBlock<T> some{row_of<T>(centers, first), cols, std::min(tile, count - first)};
-        const std::size_t at = rows.begin * count + first;
-        if (out_type == ElementType::float32) {
-          store_.exact().float_distances(block, some, cols, static_cast<float*>(out) + at, count);
-        } else {
-          store_.exact().double_distances(block, some, cols, static_cast<double*>(out) + at, count);
-        }
-      }
-    });
+    Panels<T> panels(store_, centers.rows());
+    const Centers<T> packed = panels.pack(Method::float_panels, row_of<T>(centers, 0));
+    const std::size_t row_bytes = centers.rows() * size_of(out_type);
+    store_.scan(
+        Method::float_panels, packed, Coverage::all_rows, [&](Range rows, const Scan<T>& scan) {
+          store_.screens().all_distances(scan,
+                                         static_cast<std::byte*>(out) + rows.begin * row_bytes,
+                                         out_type == ElementType::float64);
+          return Tally{};
+        });
   }
 
  private:
@@ -105,7 +101,8 @@ class CpuSession final : public Session {
     store_.for_blocks(2 * store_.costs().pair(), [&](Range rows, RowBlock<T> block) {
       double* distances = store_.workspace(rows.worker).distances();
       store_.exact().labelled_distances(block, centers.cols(), row_of<T>(centers, 0),
-                                        labels == nullptr ? nullptr : labels + rows.begin, distances);
+                                        labels == nullptr ? nullptr : labels + rows.begin,
+                                        distances);
       use(rows, distances);
     });
   }
@@ -114,7 +111,8 @@ class CpuSession final : public Session {
     std::vector<ExactSum> sums(store_.workers().count());
     measure(centers, labels, [&](Range rows, const double* distances) {
       ExactSum& sum = sums[rows.worker];
-      for (std::size_t i = 0; i < rows.size(); ++i) sum.add(weights_[rows.begin + i] * distances[i]);
+      for (std::size_t i = 0; i < rows.size(); ++i)
+        sum.add(weights_[rows.begin + i] * distances[i]);
     });
     for (std::size_t worker = 1; worker < sums.size(); ++worker) sums.front().add(sums[worker]);
     return sums.front();

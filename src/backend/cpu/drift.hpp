@@ -1,7 +1,8 @@
 // How far each centre has moved since each recent pass. A bound is written once, with its pass's
-// stamp, and read against these tables, so rows that are skipped cost no write. Where memory allows,
-// drift is the straight line from the old place, not the sum of the steps (Newling and Fleuret,
-// 2016): in many dimensions the steps are nearly orthogonal, and that spares a quarter of the work.
+// stamp, and read against these tables, so rows that are skipped cost no write. Where memory
+// allows, drift is the straight line from the old place, not the sum of the steps (Newling and
+// Fleuret, 2016): in many dimensions the steps are nearly orthogonal, and that spares a quarter of
+// the work.
 #pragma once
 
 #include <cstddef>

@@ -46,12 +46,13 @@ Centers<T> Panels<T>::pack(Method method, const T* values, std::span<const std::
     packed_ = {};  // First, so that the two never take memory together.
     packed_ = Buffer<std::byte>(centers.panel_count * centers.panel_bytes);
   }
-  store_.workers().for_ranges({panels.size(), kPanelWidth * (cols + (coded ? 80 : 0))}, [&](Range range) {
-    const Scan<T> scan = store_.empty_scan(method, centers, range.worker);
-    for (std::size_t i = range.begin; i < range.end; ++i) {
-      store_.screens().pack_panel(scan, panels[i], &packed_[panels[i] * centers.panel_bytes]);
-    }
-  });
+  store_.workers().for_ranges(
+      {panels.size(), kPanelWidth * (cols + (coded ? 80 : 0))}, [&](Range range) {
+        const Scan<T> scan = store_.empty_scan(method, centers, range.worker);
+        for (std::size_t i = range.begin; i < range.end; ++i) {
+          store_.screens().pack_panel(scan, panels[i], &packed_[panels[i] * centers.panel_bytes]);
+        }
+      });
   packed_for_ = method;
   centers.panels = packed_.data();
   return centers;

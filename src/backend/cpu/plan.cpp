@@ -11,11 +11,13 @@ namespace {
 constexpr std::size_t kKiB = 1 << 10;
 constexpr std::size_t kMiB = 1 << 20;
 
-void choose_methods(const Job& job, const Kernels& kernels, const Overrides& overrides, Plan& plan) {
+void choose_methods(const Job& job, const Kernels& kernels, const Overrides& overrides,
+                    Plan& plan) {
   const Costs costs(job, kernels);
   plan.method = overrides.method.value_or(costs.for_assignment(true));
   plan.fallback = overrides.method.value_or(costs.for_assignment(false));
-  plan.seeding_method = overrides.method && uses_panels(plan.method) ? plan.method : costs.for_seeding();
+  plan.seeding_method =
+      overrides.method && uses_panels(plan.method) ? plan.method : costs.for_seeding();
   if (plan.method == Method::code_panels ||
       (job.purpose == Purpose::fit && plan.seeding_method == Method::code_panels)) {
     plan.code_sizes = kernels.code_sizes(job.points.cols());
@@ -34,8 +36,9 @@ WorkspaceShape workspace_shape(const Job& job, const Plan& plan, unsigned halvin
   const std::size_t full_row = round_up(std::max<std::size_t>(panels, 1), kFloatPadding);
   const std::size_t operand_bytes =
       plan.method == Method::code_panels ? plan.code_sizes.row_bytes : row_bytes;
-  const std::size_t visits = std::min(std::clamp<std::size_t>(256 * kKiB / operand_bytes, 16, kMaxVisits),
-                                      std::max<std::size_t>(256 * kKiB / full_row, 4));
+  const std::size_t visits =
+      std::min(std::clamp<std::size_t>(256 * kKiB / operand_bytes, 16, kMaxVisits),
+               std::max<std::size_t>(256 * kKiB / full_row, 4));
   // At least 32 rows share each load of a panel, unless the scores would take over 8 MiB.
   const std::size_t slots = std::clamp<std::size_t>(32 * full_row, 4096, 128 * kKiB);
   return {
@@ -51,13 +54,12 @@ WorkspaceShape workspace_shape(const Job& job, const Plan& plan, unsigned halvin
 }
 
 /// What the job needs whatever the plan, apart from the workspaces.
-std::size_t essential_bytes(const Job& job, const Plan& plan, std::size_t sum_bytes) {
+std::size_t essential_bytes(const Job& job, std::size_t sum_bytes) {
   const std::size_t rows = job.points.rows();
   const std::size_t center_bytes = job.points.cols() * size_of(job.center_type) + 32;
   const std::size_t padded = round_up(job.n_clusters, kPanelWidth);
   if (job.purpose == Purpose::query) {
-    const std::size_t copies = uses_panels(plan.method) || uses_panels(plan.fallback) ? padded : 0;
-    return (copies + job.n_clusters) * center_bytes + rows * sizeof(std::int32_t);
+    return (padded + job.n_clusters) * center_bytes + rows * sizeof(std::int32_t);
   }
   // Lloyd's three generations, the best run's, and this back end's copy and panels.
   constexpr std::size_t kCenterCopies = 6;
@@ -110,11 +112,12 @@ Plan make_plan(const Job& job, const Kernels& kernels, std::size_t sum_bytes, st
   plan.threads = threads;
   plan.workspace = workspace_shape(job, plan, 0);
 
-  const std::size_t input_bytes = job.points.rows() * job.points.cols() * size_of(job.points.type());
+  const std::size_t input_bytes =
+      job.points.rows() * job.points.cols() * size_of(job.points.type());
   std::size_t spare = std::max(input_bytes / 5 * 2, 256 * kMiB);
   if (job.max_memory != 0) {
     constexpr unsigned kMostHalvings = 4;
-    const std::size_t essential = essential_bytes(job, plan, sum_bytes);
+    const std::size_t essential = essential_bytes(job, sum_bytes);
     const std::size_t least = essential + workspace_shape(job, plan, kMostHalvings).bytes();
     if (job.max_memory < least) {
       reject("max_memory is ", job.max_memory, " bytes, but this job needs at least ", least);

@@ -165,7 +165,8 @@ template <class T>
 Tally RowStore<T>::scan(Method method, const Centers<T>& centers, Coverage coverage,
                         const std::function<Tally(Range, const Scan<T>&)>& body) {
   const std::size_t code_bytes = plan_.code_sizes.row_bytes;
-  const bool cached = method == Method::code_panels && plan_.cache_codes && (codes_filled_ || coverage == Coverage::all_rows);
+  const bool cached = method == Method::code_panels && plan_.cache_codes &&
+                      (codes_filled_ || coverage == Coverage::all_rows);
   if (cached && codes_.empty()) codes_ = Buffer<std::byte>(job_.points.rows() * code_bytes);
 
   std::vector<Tally> tallies(workers_.count());

@@ -9,18 +9,20 @@ namespace nucleate::cpu {
 
 template <class T>
 Seeder<T>::Seeder(RowStore<T>& store)
-    : store_(store), distances_(store.job(), store.workers()), method_(store.plan().seeding_method) {}
+    : store_(store),
+      distances_(store.job(), store.workers()),
+      method_(store.plan().seeding_method) {}
 
 template <class T>
 void Seeder<T>::add_seeds(MatrixView seeds) {
   if (store_.costs().measuring_beats(method_, seeds.rows())) {
     measure(seeds);
   } else {
-    screen(seeds, Coverage::all_rows, [&](Range rows) {
-      return SeedState{.distances = distances_.data() + rows.begin};
-    });
+    screen(seeds, Coverage::all_rows,
+           [&](Range rows) { return SeedState{.distances = distances_.data() + rows.begin}; });
   }
   distances_.rescale();
+  seed_count_ += seeds.rows();
 }
 
 template <class T>
@@ -49,7 +51,8 @@ void Seeder<T>::measure(MatrixView seeds) {
     double* distances = store_.workspace(rows.worker).distances();
     double* nearest = distances_.data() + rows.begin;
     for (std::size_t seed = 0; seed < seeds.rows(); ++seed) {
-      store_.exact().labelled_distances(block, seeds.cols(), row_of<T>(seeds, seed), nullptr, distances);
+      store_.exact().labelled_distances(block, seeds.cols(), row_of<T>(seeds, seed), nullptr,
+                                        distances);
       for (std::size_t i = 0; i < rows.size(); ++i) nearest[i] = std::min(nearest[i], distances[i]);
     }
   });
@@ -59,10 +62,14 @@ template <class T>
 void Seeder<T>::screen(MatrixView centers, Coverage coverage,
                        const std::function<SeedState(Range)>& state_of) {
   Panels<T> panels(store_, centers.rows());
-  const Tally tally = store_.scan(
-      method_, panels.pack(method_, row_of<T>(centers, 0)), coverage,
-      [&](Range rows, const Scan<T>& scan) { return store_.screens().score_seeds(scan, state_of(rows)); });
-  if (method_ == Method::code_panels && store_.costs().codes_lose(tally)) {
+  const Tally tally = store_.scan(method_, panels.pack(method_, row_of<T>(centers, 0)), coverage,
+                                  [&](Range rows, const Scan<T>& scan) {
+                                    return store_.screens().score_seeds(scan, state_of(rows));
+                                  });
+  // The first few seeds are near most rows, which says little about the rounds to come.
+  constexpr std::size_t kSeedsToJudgeCodes = 32;
+  if (seed_count_ >= kSeedsToJudgeCodes && centers.rows() >= kPanelWidth &&
+      store_.costs().codes_lose(tally)) {
     method_ = Method::float_panels;
   }
 }

@@ -29,6 +29,7 @@ class Seeder {
   RowStore<T>& store_;
   SeedDistances distances_;
   Method method_;
+  std::size_t seed_count_ = 0;
 };
 
 }  // namespace nucleate::cpu

@@ -22,7 +22,8 @@ void SumKeeper<T>::apply(Range rows, RowBlock<T> block, const std::int32_t* labe
 
   const auto deposit = store_.exact().deposit_row;
   const auto add = [&](std::int32_t cluster, const T* row, double weight) {
-    if (locking) spin_until([&] { return !locks_[cluster].test_and_set(std::memory_order_acquire); });
+    if (locking)
+      spin_until([&] { return !locks_[cluster].test_and_set(std::memory_order_acquire); });
     deposit(sums.format().layout(), sums.edit(cluster), row, weight);
     if (locking) locks_[cluster].clear(std::memory_order_release);
   };

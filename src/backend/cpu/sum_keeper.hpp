@@ -10,8 +10,8 @@
 
 namespace nucleate::cpu {
 
-/// Moves the rows that changed cluster between the sums, while they are still in the cache. The sums
-/// are exact, so the order in which threads get to them does not matter.
+/// Moves the rows that changed cluster between the sums, while they are still in the cache. The
+/// sums are exact, so the order in which threads get to them does not matter.
 template <class T>
 class SumKeeper {
  public:

@@ -50,7 +50,8 @@ class ReferenceSession final : public Session {
     for (const auto [row, mass] : sample) {
       const double now = seeds_->data()[row];
       for (std::size_t c = 0; c < gains.size(); ++c) {
-        const double distance = reference_distance(row_of<T>(job_.points, row), row_of<T>(candidates, c), candidates.cols());
+        const double distance = reference_distance(row_of<T>(job_.points, row),
+                                                   row_of<T>(candidates, c), candidates.cols());
         if (distance < now) gains[c] += mass_removed(mass, now, distance);
       }
       workers_.poll();

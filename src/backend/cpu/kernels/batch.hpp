@@ -13,7 +13,8 @@ class Batch {
  public:
   explicit Batch(const Scan<T>& scan)
       : screen_(scan), centers_(scan.centers), scratch_(scan.scratch) {
-    for (std::size_t p = 0; p < centers_.panel_count; ++p) scratch_.request_ends[p] = requests_of(p);
+    for (std::size_t p = 0; p < centers_.panel_count; ++p)
+      scratch_.request_ends[p] = requests_of(p);
   }
 
   const Screen& screen() const { return screen_; }
@@ -104,7 +105,8 @@ class Batch {
     for (; count >= Rows; count -= Rows, requests += Rows) {
       const void* operands[Rows];
       NUCLEATE_UNROLL
-      for (std::size_t r = 0; r < Rows; ++r) operands[r] = scratch_.visits[requests[r].visit].operand;
+      for (std::size_t r = 0; r < Rows; ++r)
+        operands[r] = scratch_.visits[requests[r].visit].operand;
       typename Screen::Scores scores[Rows][kPanelWidth / kLanes<typename Screen::Scores>];
       screen_.score(operands, panel, scores);
       keep(scores, requests, slot_offset);

@@ -25,7 +25,8 @@ inline constexpr std::size_t kLineBytes = kPanelWidth * kStepCols;
 
 template <class Dot>
 CodeSizes code_sizes(std::size_t cols) {
-  const std::size_t lines = round_up(cols, kLanes<Floats>) / kStepCols + ceil_div(cols, Dot::kRunCols);
+  const std::size_t lines =
+      round_up(cols, kLanes<Floats>) / kStepCols + ceil_div(cols, Dot::kRunCols);
   return {.row_bytes = sizeof(CodeTerms) + round_up(cols, kLanes<Floats>),
           .panel_bytes = sizeof(PanelTerms) + lines * kLineBytes};
 }
@@ -70,7 +71,8 @@ class CodeScreen {
     const auto offsets = splat<Words>(static_cast<std::int32_t>(Dot::kRowOffset * 0x01010101U));
     for (std::size_t first = 0; first < steps_; first += kRunSteps) {
       for (std::size_t v = 0; v < kVectors; ++v) {
-        std::byte* const start = lines + (first + first / kRunSteps) * kLineBytes + v * sizeof(Sums);
+        std::byte* const start =
+            lines + (first + first / kRunSteps) * kLineBytes + v * sizeof(Sums);
         Sums sums{};
         for (std::size_t step = 1; step <= min(kRunSteps, steps_ - first); ++step) {
           sums = Dot::add(sums, offsets, load<Words>(start + step * kLineBytes));
@@ -82,8 +84,9 @@ class CodeScreen {
 
   const void* operand(std::size_t row, std::size_t visit) const {
     const RowCodes& codes = scan_.codes;
-    std::byte* const record = codes.cache != nullptr ? codes.cache + row * codes.row_bytes
-                                                     : scan_.scratch.codes + visit * codes.row_bytes;
+    std::byte* const record = codes.cache != nullptr
+                                  ? codes.cache + row * codes.row_bytes
+                                  : scan_.scratch.codes + visit * codes.row_bytes;
     if (codes.filled) {
       prefetch(record, codes.row_bytes);
     } else {
@@ -128,7 +131,8 @@ class CodeScreen {
   /// Multiplies the run that starts at step `first`, and moves `line` past it.
   template <bool Add, std::size_t Rows>
   NUCLEATE_INLINE void multiply_run(const void* const* rows, std::size_t first,
-                                    const std::byte*& line, Words (&products)[Rows][kVectors]) const {
+                                    const std::byte*& line,
+                                    Words (&products)[Rows][kVectors]) const {
     Sums sums[Rows][kVectors];
     NUCLEATE_UNROLL
     for (std::size_t i = 0; i < Rows * kVectors; ++i) {

@@ -69,7 +69,8 @@ void encode(const Space<T>& shared_space, const T* values, int offset, float* bu
   const float square = sum_of(energy);
   if (!(square < kHuge / 64)) {
     // Too large to score: an interval that excludes nothing sends every pair to be settled.
-    store(out, CodeTerms{.scale = 0, .norm = 0, .residual = 0, .floor = -kHuge, .width = kInfinity});
+    store(out,
+          CodeTerms{.scale = 0, .norm = 0, .residual = 0, .floor = -kHuge, .width = kInfinity});
     std::memset(out + sizeof(CodeTerms), offset, round_up(space.cols, kLanes<Floats>));
     return;
   }

@@ -77,17 +77,6 @@ void labelled_distances(RowBlock<T> rows, std::size_t cols, const T* centers,
   }
 }
 
-template <class T, class Out>
-void all_distances(RowBlock<T> rows, RowBlock<T> centers, std::size_t cols, Out* out,
-                   std::size_t out_stride) {
-  for (std::size_t row = 0; row < rows.count; ++row) {
-    for (std::size_t c = 0; c < centers.count; ++c) {
-      out[row * out_stride + c] = static_cast<Out>(sqrt(
-          distance(rows.values + row * rows.stride, centers.values + c * centers.stride, cols)));
-    }
-  }
-}
-
 template <class T>
 void deposit_by_vectors(const SumLayout& shared_layout, double* record, const T* row,
                         double weight) {
@@ -102,8 +91,6 @@ void deposit_by_vectors(const SumLayout& shared_layout, double* record, const T*
 template <class T>
 constexpr ExactKernels<T> kExact{.magnitudes = magnitudes<T>,
                                  .labelled_distances = labelled_distances<T>,
-                                 .float_distances = all_distances<T, float>,
-                                 .double_distances = all_distances<T, double>,
                                  .deposit_row = deposit_by_vectors<T>};
 
 }  // namespace

@@ -13,11 +13,10 @@ namespace nucleate::cpu::NUCLEATE_SET {
 
 template <class T>
 class FloatScreen {
-  using V = Vec<T, kPanelVectorBytes / sizeof(T)>;
-  static constexpr std::size_t kVectors = kPanelWidth / kLanes<V>;
-
  public:
-  using Scores = Vec<float, kLanes<V>>;
+  using Values = Vec<T, kPanelVectorBytes / sizeof(T)>;
+  static constexpr std::size_t kVectors = kPanelWidth / kLanes<Values>;
+  using Scores = Vec<float, kLanes<Values>>;
   static constexpr bool kRefined = true;
   static constexpr std::size_t kTileRows = kAccumulators / kVectors;
 
@@ -44,21 +43,31 @@ class FloatScreen {
     return scan_.rows.values + row * scan_.rows.stride;
   }
 
+  /// Adds the squared differences in columns `begin` to `end`.
   template <std::size_t Rows>
-  NUCLEATE_INLINE void score(const void* const* rows, const std::byte* panel,
-                             Scores (&scores)[Rows][kVectors]) const {
-    V sums[Rows][kVectors] = {};
-    for (std::size_t col = 0; col < scan_.space.cols; ++col, panel += kPanelWidth * sizeof(T)) {
+  NUCLEATE_INLINE static void add_squares(const void* const* rows, const std::byte* panel,
+                                          std::size_t begin, std::size_t end,
+                                          Values (&sums)[Rows][kVectors]) {
+    const T* centers = reinterpret_cast<const T*>(panel) + begin * kPanelWidth;
+#pragma GCC unroll 2
+    for (std::size_t col = begin; col < end; ++col, centers += kPanelWidth) {
       NUCLEATE_UNROLL
       for (std::size_t r = 0; r < Rows; ++r) {
         const T value = static_cast<const T*>(rows[r])[col];
         NUCLEATE_UNROLL
         for (std::size_t v = 0; v < kVectors; ++v) {
-          const V difference = load<V>(panel + v * sizeof(V)) - value;
+          const Values difference = load<Values>(centers + v * kLanes<Values>) - value;
           sums[r][v] += difference * difference;
         }
       }
     }
+  }
+
+  template <std::size_t Rows>
+  NUCLEATE_INLINE void score(const void* const* rows, const std::byte* panel,
+                             Scores (&scores)[Rows][kVectors]) const {
+    Values sums[Rows][kVectors] = {};
+    add_squares(rows, panel, 0, scan_.space.cols, sums);
     NUCLEATE_UNROLL
     for (std::size_t i = 0; i < Rows * kVectors; ++i) {
       const Scores sum = in_units(sums[i / kVectors][i % kVectors], scan_.space);

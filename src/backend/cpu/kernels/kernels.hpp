@@ -185,6 +185,8 @@ struct TypedKernels {
   void (*restamp)(const Bounds&, const std::int32_t* labels, std::size_t rows, bool regroup);
   /// Needs a panel method.
   Tally (*score_seeds)(const Scan<T>&, const SeedState&);
+  /// Euclidean, row by row, as floats or doubles. Needs float panels in the centres' own order.
+  void (*all_distances)(const Scan<T>&, void* out, bool as_doubles);
   /// Rewrites one panel of `scan.centers`, at `out`.
   void (*pack_panel)(const Scan<T>&, std::size_t panel, std::byte* out);
   /// An upper bound on the distance, not squared.
@@ -197,11 +199,6 @@ struct ExactKernels {
   /// Reference distances from row i to the centre `labels[i]`, or to centre 0 if that is null.
   void (*labelled_distances)(RowBlock<T>, std::size_t cols, const T* centers,
                              const std::int32_t* labels, double* out);
-  /// Their square roots from row i to centre j, in `out[i * out_stride + j]`.
-  void (*float_distances)(RowBlock<T>, RowBlock<T> centers, std::size_t cols, float* out,
-                          std::size_t out_stride);
-  void (*double_distances)(RowBlock<T>, RowBlock<T> centers, std::size_t cols, double* out,
-                           std::size_t out_stride);
   void (*deposit_row)(const SumLayout&, double* record, const T* row, double weight);
 };
 

@@ -68,7 +68,8 @@ class LaneSearch {
     unsigned tied = 0;
     NUCLEATE_UNROLL
     for (std::size_t v = 0; v < kVectors; ++v) {
-      const auto high = high_end(low_end(in_units(leaders[v].best, scan_.space), rounding), rounding);
+      const auto high =
+          high_end(low_end(in_units(leaders[v].best, scan_.space), rounding), rounding);
       const auto others = low_end(in_units(leaders[v].second, scan_.space), rounding);
       store(margins + v * kWidth, root_down(others) - root_up(high));
       store(ceilings + v * kWidth, high);

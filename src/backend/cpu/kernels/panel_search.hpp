@@ -71,8 +71,9 @@ class PanelSearch {
       if (batch_.is_full()) flush();
       request_open_groups(ledger_.active(first + i), lower_of(i), uppers[i], distance, refined);
     };
-    for_each_bit(~refine & ((1U << count) - 1),
-                 [&](std::size_t i) { request(i, {0, uppers[i] * uppers[i] * kUp}, false); });
+    for_each_bit(~refine & ((1U << count) - 1), [&](std::size_t i) {
+      request(i, {0, uppers[i] * uppers[i] * kUp}, false);
+    });
     Interval distances[kRowsInFlight];
     for_each_bit(refine, [&](std::size_t i) {
       const std::uint32_t row = ledger_.active(first + i);
@@ -118,7 +119,8 @@ class PanelSearch {
     // Nearly all is made all: it needs no list, and renews every bound.
     const bool all = open * 8 >= groups * 7;
     const std::size_t own_panel = scan_.centers.position_of[label] / kPanelWidth;
-    Visit& visit = all ? batch_.add(row, own_panel) : batch_.add(row, own_panel, groups_to_panels(list, open));
+    Visit& visit =
+        all ? batch_.add(row, own_panel) : batch_.add(row, own_panel, groups_to_panels(list, open));
     visit.own_low = distance.low;
     visit.own_high = distance.high < kHuge ? distance.high : kInfinity;
     visit.own_refined = refined;
@@ -161,7 +163,8 @@ class PanelSearch {
       best_cell = scores.cell_of_least(scores.least());
       best = take(visit, scores, best_cell);
     } else if (visit.own_slot >= 0) {
-      best_cell = visit.own_slot * kPanelWidth + scan_.centers.position_of[best.center] % kPanelWidth;
+      best_cell =
+          visit.own_slot * kPanelWidth + scan_.centers.position_of[best.center] % kPanelWidth;
       const Contender scored = take(visit, scores, best_cell);
       if (!best.refined) {
         best.distance = {scored.distance.low, min(scored.distance.high, best.distance.high)};
@@ -202,8 +205,8 @@ class PanelSearch {
     RowBound& own = bounds_.own[visit.row];
     own.upper = upper;
     const bool measured = best.refined || best_cell != kNoCell;
-    own.guess = min(upper, measured ? sqrt(max(0.0F, best.distance.low + best.distance.high) / 2)
-                                    : own.guess);
+    own.guess = min(
+        upper, measured ? sqrt(max(0.0F, best.distance.low + best.distance.high) / 2) : own.guess);
     write_groups(visit, scores.minima());
   }
 
@@ -220,7 +223,8 @@ class PanelSearch {
   void write_groups(const Visit& visit, float* minima) const {
     std::uint32_t* const groups = groups_of(visit.row);
     const std::size_t per_group = bounds_.panels_per_group;
-    const std::size_t count = per_group == 1 ? visit.slot_count : ceil_div(visit.slot_count, per_group);
+    const std::size_t count =
+        per_group == 1 ? visit.slot_count : ceil_div(visit.slot_count, per_group);
     if (per_group > 1) {
       for (std::size_t i = 0; i < count; ++i) {
         float least = kInfinity;

@@ -29,7 +29,8 @@ class RowScores {
     // Without an early exit, whose branch could not be predicted.
     auto slots = lane_indices<Ints>();
     auto found = splat<Ints>(static_cast<std::int32_t>(slots_ - 1));
-    for (std::size_t first = 0; first < slots_; first += kWidth, slots += static_cast<int>(kWidth)) {
+    for (std::size_t first = 0; first < slots_;
+         first += kWidth, slots += static_cast<int>(kWidth)) {
       found = load<Floats>(minima_ + first) <= least ? min(found, slots) : found;
     }
     const std::size_t slot = min_of(found);

@@ -1,6 +1,7 @@
 // Builds one instruction set's table.
 
 #include NUCLEATE_SET_HEADER
+#include "backend/cpu/kernels/all_distances.hpp"
 #include "backend/cpu/kernels/code_screen.hpp"
 #include "backend/cpu/kernels/float_screen.hpp"
 #include "backend/cpu/kernels/lane_search.hpp"
@@ -42,6 +43,12 @@ Tally score_seeds(const Scan<T>& scan, const SeedState& state) {
 }
 
 template <class T>
+void all_distances(const Scan<T>& scan, void* out, bool as_doubles) {
+  if (as_doubles) return AllDistances(scan, static_cast<double*>(out)).run();
+  AllDistances(scan, static_cast<float*>(out)).run();
+}
+
+template <class T>
 void pack_panel(const Scan<T>& scan, std::size_t panel, std::byte* out) {
   with_screen(scan, [&](const auto& screen) { screen.pack(panel, out); });
 }
@@ -52,7 +59,8 @@ float distance_at_most(const Space<T>& space, const T* a, const T* b) {
 }
 
 template <class T>
-constexpr TypedKernels<T> kScreens{assign<T>, restamp, score_seeds<T>, pack_panel<T>, distance_at_most<T>};
+constexpr TypedKernels<T> kScreens{assign<T>,        restamp,       score_seeds<T>,
+                                   all_distances<T>, pack_panel<T>, distance_at_most<T>};
 
 template <class SetDot>
 constexpr auto code_sizes_of() -> CodeSizes (*)(std::size_t) {

@@ -43,7 +43,9 @@ NUCLEATE_INLINE void for_each_margin(const Bounds& bounds, const std::int32_t* l
          kLanes<Ints>);
   }
   if (const auto left = static_cast<std::ptrdiff_t>(rows - row); left != 0) {
-    const auto last = [&](const std::int32_t* values) { return load_first<Ints>(values + row, left); };
+    const auto last = [&](const std::int32_t* values) {
+      return load_first<Ints>(values + row, left);
+    };
     take(row, drifted(last(margins), table, centers, last(labels)), rows - row);
   }
 }
@@ -68,7 +70,8 @@ inline void restamp(const Bounds& shared_bounds, const std::int32_t* labels, std
       least = min(least, present);
     }
     const std::uint32_t common = stamped(min_of(least), 0);
-    for (std::size_t group = 0; regroup && group < bounds.group_count; ++group) groups[group] = common;
+    for (std::size_t group = 0; regroup && group < bounds.group_count; ++group)
+      groups[group] = common;
   }
   for_each_margin(bounds, labels, rows, [&](std::size_t row, Floats margins, std::size_t lanes) {
     const Ints restamped = stamped(margins, 0);
