@@ -1,0 +1,206 @@
+// Every fast path must equal the reference implementation, byte for byte.
+
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <cstdlib>
+#include <cstring>
+#include <functional>
+
+#include "backend/cpu/cpu_session.hpp"
+#include "backend/cpu/instruction_sets.hpp"
+#include "backend/reference/reference_session.hpp"
+#include "core/errors.hpp"
+#include "core/random.hpp"
+#include "core/typed_rows.hpp"
+#include "kmeans/restarts.hpp"
+#include "random_problem.hpp"
+
+namespace nucleate {
+// clang-format off
+namespace cpu::emulated_avx_vnni { extern const Kernels kKernels; }
+namespace cpu::emulated_avx512_vnni { extern const Kernels kKernels; }
+// clang-format on
+
+namespace {
+
+using cpu::Method;
+using testing::Problem;
+
+struct InstructionSet {
+  std::string name;
+  const cpu::Kernels* kernels;
+};
+
+void PrintTo(const InstructionSet& set, std::ostream* out) { *out << set.name; }
+
+std::vector<InstructionSet> sets_under_test() {
+  std::vector<InstructionSet> sets;
+  for (const cpu::Kernels* kernels : cpu::usable_kernels())
+    sets.push_back({kernels->name, kernels});
+#ifdef NUCLEATE_HAS_EMULATED_SETS
+  if (sets.size() > 1) {  // The emulation itself needs AVX2.
+    sets.push_back({"emulated_avx_vnni", &cpu::emulated_avx_vnni::kKernels});
+    sets.push_back({"emulated_avx512_vnni", &cpu::emulated_avx512_vnni::kKernels});
+  }
+#endif
+  return sets;
+}
+
+/// Set NUCLEATE_TEST_PROBLEMS for a longer search.
+std::uint64_t problem_count() {
+  const char* text = std::getenv("NUCLEATE_TEST_PROBLEMS");
+  return text == nullptr ? 120 : std::strtoull(text, nullptr, 10);
+}
+
+struct Path {
+  std::string description;
+  std::size_t threads;
+  std::function<std::unique_ptr<Session>(const Job&, Workers&)> open;
+};
+
+const Path kReference{"reference", 1, reference::open_session};
+
+/// The plan's own choice, then each method with a random choice of caches.
+std::vector<Path> paths(const cpu::Kernels& kernels, std::uint64_t seed) {
+  std::vector<std::optional<Method>> methods{std::nullopt, Method::pairs, Method::lanes,
+                                             Method::float_panels};
+  if (kernels.code_sizes != nullptr) methods.insert(methods.end(), 2, Method::code_panels);
+  Random random(seed);
+  std::vector<Path> all;
+  for (const auto method : methods) {
+    const std::size_t threads = std::array{1, 2, 3, 8}[(seed + all.size()) % 4];
+    const std::uint64_t bits = random.next();
+    cpu::Overrides overrides;
+    if (method) {
+      overrides = {.method = method,
+                   .max_groups = std::array{0, 2, 3, 99, 99, 99, 99, 99}[bits & 7],
+                   .cache_codes = (bits & 8) != 0,
+                   .keep_history = (bits & 16) != 0,
+                   .share_sums = (bits & 32) != 0};
+    }
+    all.push_back({concat("path ", all.size(), ", caches ", bits & 63, ", ", threads, " threads"),
+                   threads, [&kernels, overrides](const Job& job, Workers& workers) {
+                     return cpu::open_session(job, kernels, workers, overrides);
+                   }});
+  }
+  return all;
+}
+
+/// Threads are used for a hundredth of the usual work, so that small problems are split up.
+Workers eager_workers(const Path& path) {
+  return Workers({.n_threads = path.threads}, Workers::kWorthAThread / 100);
+}
+
+KMeansResult fit(MatrixView points, const KMeansOptions& options, const Path& path) {
+  const Weights weights(options.weights, points.rows());
+  const Job job{points, weights, Purpose::fit, options.n_clusters, points.type(), 0};
+  Workers workers = eager_workers(path);
+  return best_of_restarts(job, options, *path.open(job, workers), workers);
+}
+
+void expect_same(const KMeansResult& actual, const KMeansResult& expected) {
+  const std::size_t bytes =
+      expected.centers.floats().size_bytes() + expected.centers.doubles().size_bytes();
+  EXPECT_EQ(std::memcmp(actual.centers.data(), expected.centers.data(), bytes), 0);
+  EXPECT_EQ(actual.labels, expected.labels);
+  EXPECT_EQ(actual.inertia, expected.inertia);
+  EXPECT_EQ(actual.n_iter, expected.n_iter);
+  EXPECT_EQ(actual.stop_reason, expected.stop_reason);
+}
+
+struct Answers {
+  std::vector<std::int32_t> labels;
+  std::vector<double> squared_distances;
+  double loss;
+  Matrix all_distances;
+};
+
+Answers query(const Problem& problem, const Path& path) {
+  const auto type = std::max(problem.points.type(), problem.centers.type());
+  const Matrix centers(type, problem.centers);
+  const Weights weights(problem.weights, problem.points.rows());
+  const Job job{problem.points, weights, Purpose::query, centers.rows(), type, 0};
+  Workers workers = eager_workers(path);
+  const auto session = path.open(job, workers);
+  Matrix all(problem.points.type(), problem.points.rows(), centers.rows());
+  session->all_distances(centers, all.data(), all.type());
+  session->assign(centers);
+  const std::vector<double> distances = session->squared_distances(centers);
+  const double loss = session->loss(centers).value();
+  return {session->take_labels(), distances, loss, all};
+}
+
+double worst_ulps(MatrixView actual, MatrixView expected) {
+  const double ulp = expected.type() == ElementType::float32 ? 0x1p-23 : 0x1p-52;
+  double worst = 0;
+  for (std::size_t i = 0; i < expected.rows(); ++i) {
+    for (std::size_t j = 0; j < expected.cols(); ++j) {
+      if (actual(i, j) == expected(i, j)) continue;
+      const double error = std::abs(actual(i, j) / expected(i, j) - 1) / ulp;
+      if (!(error <= worst)) worst = error;
+      if (std::isnan(error)) return error;
+    }
+  }
+  return worst;
+}
+
+class Conformance : public ::testing::TestWithParam<InstructionSet> {};
+
+TEST_P(Conformance, FitsEqualTheReference) {
+  for (std::uint64_t seed = 0; seed < problem_count() && !HasFailure(); ++seed) {
+    const Problem problem(seed);
+    const KMeansResult expected = fit(problem.points, problem.options, kReference);
+    for (const Path& path : paths(*GetParam().kernels, seed)) {
+      SCOPED_TRACE(problem.description + "; " + path.description);
+      expect_same(fit(problem.points, problem.options, path), expected);
+    }
+  }
+}
+
+TEST_P(Conformance, QueriesEqualTheReference) {
+  for (std::uint64_t seed = 0; seed < problem_count() && !HasFailure(); ++seed) {
+    const Problem problem(seed + 1'000'000);
+    const Answers expected = query(problem, kReference);
+    for (const Path& path : paths(*GetParam().kernels, seed)) {
+      SCOPED_TRACE(problem.description + "; " + path.description);
+      const Answers actual = query(problem, path);
+      EXPECT_EQ(actual.labels, expected.labels);
+      EXPECT_EQ(actual.squared_distances, expected.squared_distances);
+      EXPECT_EQ(actual.loss, expected.loss);
+      EXPECT_LE(worst_ulps(actual.all_distances, expected.all_distances), 4);
+    }
+  }
+}
+
+// Small problems converge before the stamps run out, and fill only one batch.
+TEST_P(Conformance, LongRunsEqualTheReference) {
+  for (const std::size_t cols : {2, 9}) {
+    Matrix points(ElementType::float32, 5000, cols);
+    Random random(cols);
+    std::generate_n(mutable_row_of<float>(points, 0), points.rows() * cols,
+                    [&] { return static_cast<float>(random.uniform() * random.uniform()); });
+    const KMeansOptions options{
+        .n_clusters = 50, .init = Init::random, .n_init = 1, .max_iter = 40, .tol = 0};
+    const KMeansResult expected = fit(points, options, kReference);
+    ASSERT_GT(expected.n_iter, cpu::kStamps + 5);
+    for (const Path& path : paths(*GetParam().kernels, cols)) {
+      SCOPED_TRACE(path.description);
+      expect_same(fit(points, options, path), expected);
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(, Conformance, ::testing::ValuesIn(sets_under_test()),
+                         [](const auto& test) { return test.param.name; });
+
+#ifdef __aarch64__
+TEST(Arm, UsesTheDotProductUnderEmulation) {
+  if (std::getenv("NUCLEATE_TEST_EXPECT_SET") == nullptr)
+    GTEST_SKIP() << "the processor is unknown";
+  EXPECT_STREQ(cpu::usable_kernels().front()->name, std::getenv("NUCLEATE_TEST_EXPECT_SET"));
+}
+#endif
+
+}  // namespace
+}  // namespace nucleate

@@ -1,0 +1,127 @@
+"""The library as a guest in someone's process: forks, threads, signals and memory."""
+
+import os
+import subprocess
+import sys
+import textwrap
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from nucleate import KMeans
+from oracle import fitted_bytes
+
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+
+PRELUDE = """
+import os, signal, sys, threading
+import numpy as np
+from nucleate import KMeans
+rng = np.random.default_rng(0)
+"""
+
+
+def run_alone(code, **environment):
+    command = [sys.executable, "-c", PRELUDE + textwrap.dedent(code)]
+    done = subprocess.run(
+        command, capture_output=True, text=True, timeout=120, env=os.environ | environment
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout.split()
+
+
+def test_a_forked_child_gets_the_parents_result():
+    parent, child = run_alone("""
+        X = rng.random((100000, 8))
+        fit = lambda: print(KMeans(32, init=X[:32], n_threads=2, max_iter=9).fit(X).inertia_, flush=True)
+        fit()
+        if os.fork() == 0:
+            signal.alarm(60)
+            fit()
+            os._exit(0)
+        os.wait()
+    """)
+    assert parent == child
+
+
+def test_python_threads_fit_at_once(rng):
+    X = rng.random((2000, 64))
+    with ThreadPoolExecutor(4) as pool:
+        fits = pool.map(lambda _: fitted_bytes(KMeans(30, random_state=0).fit(X)), range(8))
+    assert len(set(fits)) == 1
+
+
+def test_the_gil_is_released(rng):
+    model = KMeans(200, n_init=5, n_threads=1)
+    X = rng.random((5000, 32))
+    fitting = threading.Thread(target=model.fit, args=[X])
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1000)  # This thread now runs again only if the other lets go.
+    try:
+        fitting.start()
+        finished_first = hasattr(model, "labels_")
+    finally:
+        sys.setswitchinterval(interval)
+    fitting.join()
+    assert not finished_first
+
+
+@pytest.mark.parametrize("phase", ["seeding", "iterating"])
+def test_ctrl_c_stops_a_fit_that_would_take_hours(phase):
+    output = run_alone(f"""
+        class Interrupter:
+            def write(self, bar):
+                if "{phase}" in bar:
+                    threading.Timer(0.02, os.kill, [os.getpid(), signal.SIGINT]).start()
+                    self.write = len
+            def flush(self): pass
+
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        sys.stderr = Interrupter()
+        X = rng.random((200000, 64), dtype="f4")
+        init = "random" if "{phase}" == "iterating" else "k-means++"
+        try:
+            KMeans(8192, init=init, n_init=10000, verbose=1).fit(X)
+        except KeyboardInterrupt:
+            print("interrupted", KMeans(2).fit(np.eye(2)).inertia_)
+    """)
+    assert output == ["interrupted", "0.0"]
+
+
+@linux_only
+@pytest.mark.parametrize("limit", ["affinity", "OMP_NUM_THREADS"])
+def test_threads_follow_the_allocation_unless_told(limit):
+    started = run_alone(
+        f"""
+        if "{limit}" == "affinity":
+            os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+        X = rng.random((50000, 16))
+        for n_threads in (None, 3):
+            before = len(os.listdir("/proc/self/task"))
+            KMeans(64, max_iter=2, n_threads=n_threads).fit(X)
+            print(len(os.listdir("/proc/self/task")) - before)
+        """,
+        OMP_NUM_THREADS="1" if limit == "OMP_NUM_THREADS" else "",
+    )
+    assert started == ["0", "2"]
+
+
+@linux_only
+@pytest.mark.parametrize(
+    ("shape", "k", "budget"), [((60000, 8), 3000, 16e6), ((60000, 256), 300, 8e6)]
+)
+def test_keeps_to_its_memory_budget(shape, k, budget):
+    grown, same = run_alone(f"""
+        def status(key):
+            return 1024 * int(open("/proc/self/status").read().split(key + ":")[1].split()[0])
+
+        X = rng.random({shape}, dtype="f4")
+        fit = lambda X, budget: KMeans({k}, max_iter=5, max_memory=budget, random_state=0).fit(X)
+        before = status("VmRSS")
+        limited = fit(X, {budget})
+        print(status("VmHWM") - before - limited.labels_.nbytes - limited.cluster_centers_.nbytes)
+        print(np.array_equal(limited.cluster_centers_, fit(X, None).cluster_centers_))
+    """)
+    assert int(grown) <= budget
+    assert same == "True"
