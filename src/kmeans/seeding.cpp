@@ -46,8 +46,14 @@ Matrix gather_seeds(const Job& job, Rows seeds) {
   return gather_rows(job.points, seeds);
 }
 
-/// About twice scikit-learn's 2 + ln k, which more than makes up for scoring them on a sample.
-std::size_t trials_per_seed(std::size_t n_clusters) { return 6 + std::bit_width(n_clusters); }
+/// Enough to put some dozens of sampled rows within each candidate's reach.
+std::size_t sample_size(std::size_t chosen) { return 1024 + 36 * chosen; }
+
+/// A little over scikit-learn's 2 + ln k; and twice it while a sample blurs the scores.
+std::size_t trials_per_seed(const Job& job, std::size_t chosen) {
+  const std::size_t bits = std::bit_width(job.n_clusters);
+  return sample_size(chosen) < 2 * job.points.rows() ? 6 + bits : 4 + bits * 7 / 10;
+}
 
 /// How many seeds to try for in one pass. Few against those already chosen, so that the scores
 /// stay nearly current; few against the rows, so that rejection costs less than the pass.
@@ -56,11 +62,10 @@ std::size_t seeds_in_round(const Job& job, std::size_t chosen, std::size_t trial
   return std::clamp<std::size_t>(most, 1, job.n_clusters - chosen);
 }
 
-/// The mass that each candidate would remove: its own row's exactly, and the others' from a sample
-/// that is large enough to put some dozens of rows within its reach.
+/// The mass that each candidate would remove: its own row's exactly, and the others' from a sample.
 std::vector<double> estimate_gains(MatrixView candidates, const std::vector<Draw>& draws,
                                    std::size_t seeds, Random& random, Session& session) {
-  const auto sample = session.sample(4096 + 32 * seeds, random.next());
+  const auto sample = session.sample(sample_size(seeds), random.next());
   const auto sampled = session.gains(candidates, sample);
   std::vector<double> gains;
   for (std::size_t i = 0; i < draws.size(); ++i) {
@@ -109,12 +114,12 @@ Matrix seed_randomly(const Job& job, Random random, Workers& workers) {
 }
 
 Matrix seed_kmeans_plus_plus(const Job& job, Random random, Session& session, Workers& workers) {
-  const std::size_t trials = trials_per_seed(job.n_clusters);
   Rows seeds = draw_by_weight(job, 1, random.fork(0), workers);
   Rows newest = seeds;
   while (seeds.size() < job.n_clusters) {
     workers.report({"seeding", seeds.size(), job.n_clusters});
     session.add_seeds(gather_rows(job.points, newest));
+    const std::size_t trials = trials_per_seed(job, seeds.size());
     Random round = random.fork(seeds.size());
     const auto draws = session.draw(round.next(trials * seeds_in_round(job, seeds.size(), trials)));
     if (draws.empty()) break;

@@ -56,8 +56,8 @@ TEST(KMeans, SolvesASmallCaseByHand) {
 TEST(KMeans, GivesTheSameBytesEverywhere) {
   const auto values = uniform_values(2000 * 21);
   const auto result = kmeans({values.data(), 2000, 21}, {.n_clusters = 37, .seed = 5});
-  EXPECT_EQ(result.inertia, 0x1.3c0a93a32cd1bp+11);
-  EXPECT_EQ(result.n_iter, 22);
+  EXPECT_EQ(result.inertia, 0x1.3c3ce70aece12p+11);
+  EXPECT_EQ(result.n_iter, 26);
 }
 
 TEST(KMeans, AgreesWithItselfAfterAnyStop) {

@@ -34,7 +34,8 @@ def run_alone(code, **environment):
 def test_a_forked_child_gets_the_parents_result():
     parent, child = run_alone("""
         X = rng.random((100000, 8))
-        fit = lambda: print(KMeans(32, init=X[:32], n_threads=2, max_iter=9).fit(X).inertia_, flush=True)
+        model = KMeans(32, init=X[:32], n_threads=2, max_iter=9)
+        fit = lambda: print(model.fit(X).inertia_, flush=True)
         fit()
         if os.fork() == 0:
             signal.alarm(60)

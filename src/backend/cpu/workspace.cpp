@@ -3,6 +3,14 @@
 #include "core/arithmetic.hpp"
 
 namespace nucleate::cpu {
+namespace {
+
+template <class T>
+std::size_t bytes_for(std::size_t count) {
+  return round_up(count * sizeof(T), kCacheLine);  // NOLINT(bugprone-sizeof-expression)
+}
+
+}  // namespace
 
 template <class Place>
 void Workspace::lay_out(const WorkspaceShape& shape, Place place) {
@@ -30,7 +38,7 @@ void Workspace::lay_out(const WorkspaceShape& shape, Place place) {
 std::size_t WorkspaceShape::bytes() const {
   std::size_t total = 0;
   Workspace().lay_out(*this, [&]<class T>(T*&, std::size_t count) {
-    total += round_up(count * sizeof(T), kCacheLine);
+    total += bytes_for<T>(count);
   });
   return total;
 }
@@ -39,7 +47,7 @@ Workspace::Workspace(const WorkspaceShape& shape) : memory_(shape.bytes()) {
   std::byte* next = memory_.data();
   lay_out(shape, [&]<class T>(T*& array, std::size_t count) {
     array = reinterpret_cast<T*>(next);
-    next += round_up(count * sizeof(T), kCacheLine);
+    next += bytes_for<T>(count);
   });
 }
 

@@ -33,6 +33,7 @@ class Judge {
     if (overlap(challenger, best)) refine(challenger);
     if (!overlap(challenger, best)) return challenger.distance.high < best.distance.low;
     if (best.exact < 0) best.exact = exact(best.center);
+    if (best.exact == 0 && best.center < challenger.center) return false;
     challenger.exact = exact(challenger.center);
     return challenger.exact < best.exact ||
            (challenger.exact == best.exact && challenger.center < best.center);

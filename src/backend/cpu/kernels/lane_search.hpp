@@ -98,6 +98,7 @@ class LaneSearch {
         if (exact < least[i]) {
           least[i] = exact;
           labels[i] = static_cast<std::int32_t>(center);
+          if (exact == 0) tied &= ~(1U << i);  // Spares every later copy of this centre.
         }
       });
     });

@@ -228,7 +228,7 @@ class PanelSearch {
     if (per_group > 1) {
       for (std::size_t i = 0; i < count; ++i) {
         float least = kInfinity;
-        const std::size_t end = min<std::size_t>((i + 1) * per_group, visit.slot_count);
+        const auto end = min<std::size_t>((i + 1) * per_group, visit.slot_count);
         for (std::size_t slot = i * per_group; slot < end; ++slot) least = min(least, minima[slot]);
         minima[i] = least;
       }

@@ -56,7 +56,7 @@ class RowScores {
   template <class Take>
   NUCLEATE_INLINE void for_each_at_most(const float& limit, Take take) const {
     for (std::size_t first = 0; first < slots_; first += kWidth) {
-      const Floats minima = load<Floats>(minima_ + first);
+      const auto minima = load<Floats>(minima_ + first);
       for_each_bit(bits_of(minima <= min(limit, kHuge)), [&](std::size_t offset) {
         const std::size_t slot = first + offset;
         for_each_bit(lanes_at_most(slot, min(limit, kHuge)), [&](std::size_t lane) {

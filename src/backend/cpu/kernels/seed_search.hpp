@@ -14,7 +14,7 @@ Tally search_seeds(const Scan<T>& scan, const SeedState& state) {
   Batch<Screen, T> batch(scan);
   std::size_t doubts = 0;
   const auto ceiling = [&](double distance) {
-    const double scaled = min<double>(distance * scan.space.unit * scan.space.unit, 2 * kHuge);
+    const auto scaled = min<double>(distance * scan.space.unit * scan.space.unit, 2 * kHuge);
     return static_cast<float>(scaled) * kUp + scan.space.serial.tiny;
   };
   const SampledRow* sampled = state.sample;  // Visits finish in the order that they were added.

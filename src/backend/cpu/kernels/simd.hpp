@@ -253,7 +253,7 @@ NUCLEATE_INLINE void store_low_bytes(std::byte* to, Ints words) {
 /// Asks for the start of a row; the hardware follows on from there.
 NUCLEATE_INLINE void prefetch(const void* memory, std::size_t bytes) {
   const auto* first = static_cast<const char*>(memory);
-  const std::size_t wanted = min<std::size_t>(bytes, 1024);
+  const auto wanted = min<std::size_t>(bytes, 1024);
   for (std::size_t offset = 0; offset < wanted; offset += 64) __builtin_prefetch(first + offset);
   __builtin_prefetch(first + wanted - 1);
 }
