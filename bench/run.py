@@ -11,6 +11,7 @@ import numpy as np
 
 import nucleate
 import suites
+from contestants import rivals
 from inputs import MNIST, Input, blobs, gpt2_tokens, shifted_mnist, uniform
 
 Measurement = tuple[Input, Callable[[suites.Case], float | None]]
@@ -58,6 +59,7 @@ def parse_arguments() -> argparse.Namespace:
         "suites", nargs="*", help="paper, lloyd, predict, one-row, seeding, defaults (default: all)"
     )
     parser.add_argument("--only", default="", help="only inputs whose name contains this")
+    parser.add_argument("--rival", default="", help="only rivals whose name contains this")
     parser.add_argument("--dtype", choices=["float32", "float64"], default="float32")
     parser.add_argument("--slow", action="store_true", help="include 500,000 x 1024")
     parser.add_argument("--rounds", type=int, default=3)
@@ -73,6 +75,7 @@ def main() -> None:
     if unknown := set(args.suites) - set(known):
         raise SystemExit(f"unknown suites: {', '.join(sorted(unknown))}")
     print(f"nucleate {nucleate.__version__} on {nucleate.instruction_sets()[0]}, {args.dtype}")
+    field = {name: fit for name, fit in rivals(args.dtype).items() if args.rival in name}
     for suite in args.suites or known:
         ratios = []
         for data, measure in known[suite]:
@@ -81,7 +84,7 @@ def main() -> None:
             print(f"{suite}: {data.name}", flush=True)
             rng = np.random.default_rng(args.seed)
             X = data.load(rng).astype(args.dtype, copy=False)
-            if ratio := measure(suites.Case(X, data.k, rng, args.rounds)):
+            if ratio := measure(suites.Case(X, data.k, rng, args.rounds, field)):
                 ratios.append(ratio)
         if ratios:
             mean = statistics.geometric_mean(ratios)

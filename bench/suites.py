@@ -11,7 +11,7 @@ import numpy as np
 from sklearn.cluster import KMeans, kmeans_plusplus
 
 import nucleate
-from contestants import Fit, fit_nucleate, rivals
+from contestants import Fit, fit_nucleate, fit_sklearn
 from inputs import Floats, loss, random_rows
 from timing import Timed, alternate, duration
 
@@ -24,6 +24,7 @@ class Case:
     k: int
     rng: np.random.Generator
     rounds: int
+    rivals: dict[str, Fit]
 
 
 def report(times: Mapping[str, Timed[Any]], notes: Mapping[str, str]) -> float:
@@ -35,20 +36,19 @@ def report(times: Mapping[str, Timed[Any]], notes: Mapping[str, str]) -> float:
     return min(timed.seconds for name, timed in times.items() if name != "nucleate") / ours
 
 
-def _finalists(X: Floats, start: Floats) -> dict[str, Fit]:
-    """On large inputs, only the rivals within 10% of the best over a short heat."""
-    field = rivals(X.dtype.name)
-    if X.size * len(start) < 2e10:
+def _finalists(X: Floats, start: Floats, field: dict[str, Fit]) -> dict[str, Fit]:
+    """On large inputs, only the rivals within 5% of the best over a short heat."""
+    if X.size * len(start) < 2e10 or len(field) == 1:
         return field
-    heat = alternate({name: partial(fit, X[:40_000], start, 6) for name, fit in field.items()}, 1)
+    heat = alternate({name: partial(fit, X[:40_000], start, 10) for name, fit in field.items()}, 1)
     print("  heat: " + ", ".join(f"{name} {duration(run.seconds)}" for name, run in heat.items()))
     best = min(run.seconds for run in heat.values())
-    return {name: fit for name, fit in field.items() if heat[name].seconds <= 1.1 * best}
+    return {name: fit for name, fit in field.items() if heat[name].seconds <= 1.05 * best}
 
 
 def lloyd(case: Case) -> float:
     start = random_rows(case.X, case.k, case.rng)
-    fits = {"nucleate": fit_nucleate, **_finalists(case.X, start)}
+    fits = {"nucleate": fit_nucleate, **_finalists(case.X, start, case.rivals)}
     calls = {name: partial(fit, case.X, start, MAX_ITER) for name, fit in fits.items()}
     times = alternate(calls, case.rounds)
     notes = {
@@ -63,9 +63,9 @@ def predict(case: Case, rows: int | None = None) -> float:
     """Against centres from other rows, so that no row is close to one."""
     X, train = case.X[:rows], case.rng.permuted(case.X[: 30 * case.k], axis=0)
     start = fit_nucleate(train, train[: case.k], MAX_ITER).centers
-    fits = {"nucleate": fit_nucleate, **rivals(X.dtype.name)}
+    fits = {"nucleate": fit_nucleate, **case.rivals}
     if rows is not None:
-        fits = {name: fits[name] for name in ("nucleate", "scikit-learn")}
+        fits = {"nucleate": fit_nucleate, "scikit-learn": fit_sklearn}
     models = {name: fit(train, start, 1) for name, fit in fits.items()}
     times = alternate({name: partial(m.predict, X) for name, m in models.items()}, case.rounds)
     notes = {

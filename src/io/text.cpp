@@ -88,10 +88,17 @@ void check_no_identifiers(const std::vector<std::string>& names) {
   }
 }
 
-/// The fields of a line of numbers, or of names, without those that a trailing separator adds.
+/// A line's fields, without the empty ones past `expected` that trailing separators add.
 void split_row(std::string_view line, char separator, std::size_t expected, Fields& fields) {
   split(line, separator, fields);
   while (fields.size() > expected && fields.back().empty()) fields.pop_back();
+}
+
+/// Likewise. With a field for every column, a blank between tabs is a missing cell; with more, the
+/// extra tabs only align the numbers.
+void split_data_row(std::string_view line, char separator, std::size_t cols, Fields& fields) {
+  split_row(line, separator, cols, fields);
+  if (separator == '\t' && fields.size() > cols) std::erase(fields, "");
 }
 
 /// Benchmark sets often start with their numbers of rows and columns.
@@ -124,7 +131,7 @@ Table parse_text(std::string_view text) {
     table.notices.push_back(concat("line ", lines.number(), " gives the shape and is not a row"));
     lines.next();
   }
-  char separator = separator_of(lines.text());
+  const char separator = separator_of(lines.text());
   const std::size_t first_line = lines.number();
   Fields fields;
   split_row(lines.text(), separator, 1, fields);
@@ -133,17 +140,15 @@ Table parse_text(std::string_view text) {
     check_no_identifiers(table.columns);
     if (!lines.next()) reject("there are no rows below the column names");
   }
-  if (separator == '\t') separator = ' ';  // Aligned numbers are often several tabs apart.
-  if (table.columns.empty()) split_row(lines.text(), separator, 1, fields);
 
   const std::size_t cols = fields.size();
   const auto values = std::make_shared<std::vector<double>>();
   CellReader cells;
   do {
-    split_row(lines.text(), separator, cols, fields);
+    split_data_row(lines.text(), separator, cols, fields);
     if (fields.size() != cols) {
       reject("line ", lines.number(), " has ", fields.size(), " fields, but line ", first_line,
-             " has ", cols);
+             " has ", cols, values->empty() ? "; if that is a title, remove it" : "");
     }
     for (std::size_t col = 0; col < cols; ++col) {
       values->push_back(cells.read(fields[col], lines.number(), col + 1));

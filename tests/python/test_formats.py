@@ -40,7 +40,8 @@ def npy(array, version=None):
     "text",
     [
         "1.5 -2\n3 0.25\n100 4\n",
-        "  1.5\t\t-2  \r\n\r\n +3  .25\r\n1e2 4.",
+        "  1.5   -2  \r\n\r\n +3\t.25\r\n1e2 4.",
+        "1.5\t-2\n3\t\t0.25\n100\t4\t\n",
         "1.5,-2\r3,0.25\r100,4\r",
         "\ufeffx,y\n1.5, -2\n3, 0.25\n,\n100, 4\n",
         '"a, b","c"\n"1.5","-2"\n"3","0.25"\n"100","4"\n',
@@ -70,6 +71,8 @@ def test_a_leading_shape_is_not_a_row(rows_of):
         (b"NA,NA\n3,4\n", "line 1, column 1: 'NA' is not a number"),
         (b"1,2\n#N/A,4\n", "line 2, column 1: '#N/A' is not a number"),
         (b"1,2,3\n4,,6\n", "line 2, column 2 is empty"),
+        (b"1\t\t3\n\t5\t6\n", "line 1, column 2 is empty"),
+        (b"Sales\n1,2\n", "if that is a title"),
         (b"1 2\nnan 4\n", "line 2, column 1: 'nan' is not a finite number"),
         (b"1;2\n1,234;4\n", "decimals or thousands"),
         (b"1,5;2\n1.234;4\n", "decimals or thousands"),

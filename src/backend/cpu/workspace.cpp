@@ -37,9 +37,8 @@ void Workspace::lay_out(const WorkspaceShape& shape, Place place) {
 
 std::size_t WorkspaceShape::bytes() const {
   std::size_t total = 0;
-  Workspace().lay_out(*this, [&]<class T>(T*&, std::size_t count) {
-    total += bytes_for<T>(count);
-  });
+  Workspace().lay_out(*this,
+                      [&]<class T>(T*&, std::size_t count) { total += bytes_for<T>(count); });
   return total;
 }
 
