@@ -5,6 +5,7 @@
 #include "core/reference_distance.hpp"
 #include "core/typed_rows.hpp"
 #include "kmeans/relocation.hpp"
+#include "kmeans/rounding_noise.hpp"
 
 namespace nucleate {
 namespace {
@@ -34,7 +35,7 @@ KMeansResult Lloyd::run(Matrix centers) {
     session_.assign(centers);
     std::swap(before_previous, previous);
     previous = centers;
-    const std::vector<std::size_t> updated = update(centers);
+    const std::vector<std::size_t> updated = update(previous, centers);
 
     if (centers == previous) {
       stop = StopReason::converged;
@@ -55,7 +56,7 @@ KMeansResult Lloyd::run(Matrix centers) {
   return result;
 }
 
-std::vector<std::size_t> Lloyd::update(Matrix& centers) {
+std::vector<std::size_t> Lloyd::update(MatrixView previous, Matrix& centers) {
   ClusterSums& sums = session_.sums();
   std::vector<Relocation> relocations;
   if (options_.empty_clusters == EmptyClusters::relocate) {
@@ -69,10 +70,17 @@ std::vector<std::size_t> Lloyd::update(Matrix& centers) {
     }
   };
   move_rows(1);
+  const bool rounds_products =
+      job_.weights.data() != nullptr && centers.type() == ElementType::float64;
   std::vector<std::size_t> changed = sums.take_changed();
   workers_.for_ranges({changed.size(), 8 * centers.cols() + 30}, [&](Range range) {
     for (std::size_t i = range.begin; i < range.end; ++i) {
-      if (!sums.is_empty(changed[i])) sums.write_mean(changed[i], centers);
+      const std::size_t c = changed[i];
+      if (sums.is_empty(c)) continue;
+      sums.write_mean(c, centers);
+      if (rounds_products && within_rounding(previous, c, centers, c)) {
+        convert_row(previous, c, mutable_row_of<double>(centers, c));
+      }
     }
   });
   move_rows(-1);

@@ -20,8 +20,8 @@ class Lloyd {
   KMeansResult run(Matrix centers);
 
  private:
-  /// Moves `centers` to the means of their rows. Returns the clusters that may have moved.
-  std::vector<std::size_t> update(Matrix& centers);
+  /// Moves `centers`, a copy of `previous`, to their means. Returns those that may have moved.
+  std::vector<std::size_t> update(MatrixView previous, Matrix& centers);
   /// The squared move at or below which `tol` stops a run.
   double smallest_move();
 

@@ -1,23 +1,8 @@
 #include "kmeans/relocation.hpp"
 
-#include <cmath>
-#include <limits>
+#include "kmeans/rounding_noise.hpp"
 
 namespace nucleate {
-namespace {
-
-/// Rounding the products can put the weighted mean of equal rows an ulp away from them. Relocating
-/// such a row would never settle.
-bool differs_beyond_rounding(MatrixView points, const FarRow& far, MatrixView centers) {
-  for (std::size_t col = 0; col < points.cols(); ++col) {
-    const double value = points(far.row, col);
-    const double noise = 2 * std::numeric_limits<double>::epsilon() * std::abs(value);
-    if (std::abs(value - centers(far.label, col)) > noise) return true;
-  }
-  return false;
-}
-
-}  // namespace
 
 std::vector<Relocation> plan_relocations(const Job& job, Session& session, MatrixView centers) {
   const ClusterSums& sums = session.sums();
@@ -28,7 +13,8 @@ std::vector<Relocation> plan_relocations(const Job& job, Session& session, Matri
   std::vector<Relocation> relocations;
   if (empty.empty()) return relocations;
   for (const FarRow& far : session.farthest(centers, empty.size()).sorted()) {
-    if (differs_beyond_rounding(job.points, far, centers)) {
+    if (job.weights.data() == nullptr ||
+        !within_rounding(job.points, far.row, centers, far.label)) {
       relocations.push_back(
           {far.row, static_cast<std::size_t>(far.label), empty[relocations.size()]});
     }

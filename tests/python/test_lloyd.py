@@ -62,6 +62,15 @@ def test_fewer_distinct_rows_than_clusters(rng, init, weighted):
         np.testing.assert_array_equal(model.labels_, np.tile(model.labels_[:3], 40))
 
 
+@pytest.mark.parametrize("init", INITS)
+@pytest.mark.parametrize("rule", ["relocate", "keep"])
+def test_rounded_products_do_not_keep_equal_rows_moving(init, rule):
+    model = KMeans(400, init=init, n_init=1, tol=0, empty_clusters=rule, random_state=0)
+    with pytest.warns(ConvergenceWarning):
+        model.fit(np.tile([[0.1], [0.7]], (500, 1)), sample_weight=3.0)
+    assert (model.n_iter_, model.inertia_) == (1, 0)
+
+
 def test_an_empty_cluster_takes_the_farthest_row():
     X = col(range(12))
     first_step = KMeans(3, init=col([0, 11, 1e6]), max_iter=1).fit(X)
