@@ -1,6 +1,7 @@
 #include "io/fields.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace nucleate::io {
 namespace {
@@ -37,7 +38,12 @@ bool Lines::next() {
     // Spreadsheets write errors such as #N/A and #DIV/0!, which are cells and not comments.
     const std::string_view content = trimmed(line_);
     const bool comment = content == "#" || content.starts_with("# ") || content.starts_with("##");
-    if (!comment && line_.find_first_not_of(" \t,;\"") != line_.npos) return true;
+    if (comment) continue;
+    if (line_.find_first_not_of(" \t,;\"") != line_.npos) {
+      empty_rows_ += std::exchange(pending_empty_rows_, 0);
+      return true;
+    }
+    if (line_.find_first_not_of(' ') != line_.npos) ++pending_empty_rows_;
   }
   return false;
 }

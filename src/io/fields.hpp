@@ -17,11 +17,15 @@ class Lines {
   std::string_view text() const { return line_; }
   /// Counting from 1, as an editor does.
   std::size_t number() const { return number_; }
+  /// How many lines of empty cells came before the last line that held something.
+  std::size_t empty_rows() const { return empty_rows_; }
 
  private:
   std::string_view rest_;
   std::string_view line_;
   std::size_t number_ = 0;
+  std::size_t empty_rows_ = 0;
+  std::size_t pending_empty_rows_ = 0;
 };
 
 /// The first of ';', tab and ',' that the line has outside quotes; or else ' '.

@@ -7,6 +7,7 @@
 #include "core/errors.hpp"
 #include "core/typed_rows.hpp"
 #include "io/npy.hpp"
+#include "io/quote.hpp"
 #include "io/whole_file.hpp"
 
 namespace nucleate::io {
@@ -16,7 +17,7 @@ namespace fs = std::filesystem;
 
 /// Quoted, and with an apostrophe before what a spreadsheet would run as a formula.
 std::string csv_name(std::string_view name) {
-  std::string cell = name.find_first_of("=+-@\t\r") == 0 ? "\"'" : "\"";
+  std::string cell = starts_like_formula(name) ? "\"'" : "\"";
   for (const char c : name) cell.append(c == '"' ? 2 : 1, c);
   return cell + '"';
 }

@@ -6,6 +6,11 @@
 
 namespace nucleate::io {
 
+/// Whether a spreadsheet would run this cell.
+inline bool starts_like_formula(std::string_view text) {
+  return text.find_first_of("=+-@\t\r") == 0;
+}
+
 /// A file's text without the control characters that a terminal would obey.
 inline std::string printable(std::string_view text) {
   std::string shown(text);

@@ -4,6 +4,7 @@
 #include <cctype>
 #include <charconv>
 #include <cmath>
+#include <iterator>
 #include <optional>
 #include <string>
 #include <vector>
@@ -47,7 +48,11 @@ class CellReader {
     return *value;
   }
 
-  void check_commas() const {
+  void check_commas(std::size_t cols) const {
+    if (!first_comma_.empty() && cols == 1) {
+      reject(first_comma_, " has a comma that could mark decimals or separate columns; use a ",
+             "decimal point, or remove any title above the columns");
+    }
     if (first_comma_.empty() || (comma_is_decimal_ && !has_point_)) return;
     reject(first_comma_, " has a comma that could mark decimals or thousands; write numbers with ",
            "a decimal point and no separator for thousands");
@@ -69,6 +74,33 @@ bool are_names(const Fields& fields) {
                          std::ranges::count_if(field, is_letter) <= 1;
     return numeric || to_number(field) || field == "NA" || field.ends_with("N/A");
   });
+}
+
+/// Whether the fields are 0, 1, ...: what pandas names the columns of a plain array.
+bool counts_columns(const Fields& fields) {
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    if (fields[i] != std::to_string(i)) return false;
+  }
+  return fields.size() > 1;
+}
+
+/// A file whose next line is written with decimal points would have had them on this one too.
+bool has_fraction_below(Lines lines) {
+  if (!lines.next()) return false;
+  Fields fields;
+  split(lines.text(), separator_of(lines.text()), fields);
+  return std::ranges::all_of(fields,
+                             [](auto field) { return field.find_first_of(".e") != field.npos; });
+}
+
+/// Undoes doubled quotes, and the apostrophe that keeps a spreadsheet from running a name.
+std::string unescaped(std::string_view name) {
+  if (name.starts_with('\'') && starts_like_formula(name.substr(1))) name.remove_prefix(1);
+  std::string plain;
+  for (std::size_t i = 0; i < name.size(); i += name.substr(i).starts_with("\"\"") ? 2 : 1) {
+    plain += name[i];
+  }
+  return plain;
 }
 
 /// Row numbers and identifiers would dominate the distances, so they must not pass as data.
@@ -135,8 +167,15 @@ Table parse_text(std::string_view text) {
   const std::size_t first_line = lines.number();
   Fields fields;
   split_row(lines.text(), separator, 1, fields);
-  if (are_names(fields)) {
-    table.columns.assign(fields.begin(), fields.end());
+  const bool numbered = counts_columns(fields);
+  const bool has_header = numbered ? has_fraction_below(lines) : are_names(fields);
+  if (numbered) {
+    table.notices.push_back(
+        concat("line ", first_line, " counts 0, 1, ... and is taken as ",
+               has_header ? "column names" : "a row; if it is a header, remove it"));
+  }
+  if (has_header) {
+    std::ranges::transform(fields, std::back_inserter(table.columns), unescaped);
     check_no_identifiers(table.columns);
     if (!lines.next()) reject("there are no rows below the column names");
   }
@@ -154,7 +193,11 @@ Table parse_text(std::string_view text) {
       values->push_back(cells.read(fields[col], lines.number(), col + 1));
     }
   } while (lines.next());
-  cells.check_commas();
+  cells.check_commas(cols);
+  if (lines.empty_rows() > 0) {
+    table.notices.push_back(
+        concat("rows of only empty cells are skipped and get no label: ", lines.empty_rows()));
+  }
   table.values = {values->data(), values->size() / cols, cols};
   table.owner = values;
   return table;

@@ -66,6 +66,15 @@ def test_weights_a_start_and_csv_outputs(cli, tmp_path):
     assert (tmp_path / "c.csv").read_text() == '"\'=spend"\n1.5\n10.5\n'
 
 
+def test_its_own_centers_serve_as_a_start(cli):
+    text = '-logp,"5"" disks"\n1,2\n3,4\n'
+    cli("kmeans", "-", "-k", 2, "--centers", "c.csv", input=text)
+    summary = json.loads(
+        cli("kmeans", "-", "-k", 2, "--init", "c.csv", "--json", input=text).stdout
+    )
+    assert summary["columns"] == ["-logp", '5" disks']
+
+
 def test_says_when_clusters_are_empty(cli):
     assert "1 of 3 clusters are empty" in cli("kmeans", "-", "-k", 3, input="1\n1\n2\n").stderr
 

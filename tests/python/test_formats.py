@@ -48,11 +48,26 @@ def npy(array, version=None):
         "width (cm)\theight (cm)\n1.5\t-2\n3\t0.25\n100\t4\n",
         "x;y;\n1,5;-2;\n3;0,25;\n100;4;\n",
         "1,5\t-2\n3\t0,25\n100\t4\n",
+        "0,1\n1.5,-2.0\n3.0,0.25\n100.0,4.0\n",
         "# x y\n1.5 -2\n# more\n3 0.25\n100 4\n",
     ],
 )
 def test_text_as_people_save_it(rows_of, text):
     assert rows_of(text.encode()).tolist() == ROWS
+
+
+@pytest.mark.parametrize(
+    ("text", "rows", "notice"),
+    [
+        ("1,2\n,\n3,4\n,\n", 2, "skipped and get no label: 1"),
+        ("0,1\n2,3\n", 2, "taken as a row; if it is a header, remove it"),
+        ("0,1\n2.5,3.5\n", 1, "taken as column names"),
+    ],
+)
+def test_doubtful_lines_are_reported(cli, text, rows, notice):
+    done = cli("kmeans", "-", "-k", 1, "--json", input=text)
+    assert json.loads(done.stdout)["n_samples"] == rows
+    assert notice in done.stderr
 
 
 def test_a_leading_shape_is_not_a_row(rows_of):
@@ -72,7 +87,8 @@ def test_a_leading_shape_is_not_a_row(rows_of):
         (b"1,2\n#N/A,4\n", "line 2, column 1: '#N/A' is not a number"),
         (b"1,2,3\n4,,6\n", "line 2, column 2 is empty"),
         (b"1\t\t3\n\t5\t6\n", "line 1, column 2 is empty"),
-        (b"Sales\n1,2\n", "if that is a title"),
+        (b"Sales\n1,2\n", "decimals or separate columns"),
+        (b"Sales\n1 2\n", "if that is a title"),
         (b"1 2\nnan 4\n", "line 2, column 1: 'nan' is not a finite number"),
         (b"1;2\n1,234;4\n", "decimals or thousands"),
         (b"1,5;2\n1.234;4\n", "decimals or thousands"),
