@@ -26,8 +26,9 @@ using Array = nb::ndarray<nb::ro, nb::ndim<2>, nb::device::cpu>;
 using WeightArray =
     std::optional<nb::ndarray<const double, nb::ndim<1>, nb::c_contig, nb::device::cpu>>;
 using OutputArray = nb::ndarray<nb::ndim<2>, nb::c_contig, nb::device::cpu>;
-/// The device, threads, memory, and a function that is given the progress bar, or None.
-using Settings = std::tuple<std::string, std::size_t, std::size_t, nb::object>;
+/// The device, threads, memory, and a function that is given the progress bar, or None; and whether
+/// this is the main thread, the only one that gets signals.
+using Settings = std::tuple<std::string, std::size_t, std::size_t, nb::object, bool>;
 
 MatrixView view_of(const Array& array) {
   const bool is_float = array.dtype() == nb::dtype<float>();
@@ -48,7 +49,9 @@ std::span<const double> span_of(const WeightArray& weights) {
 
 /// `settings` must outlive the result.
 Execution execution_of(const Settings& settings) {
-  const auto& [device, n_threads, max_memory, show] = settings;
+  const auto& [device, n_threads, max_memory, show, on_main_thread] = settings;
+  // Taking the GIL while Python exits would kill a daemon thread in the middle of C++.
+  if (!on_main_thread && show.is_none()) return {device, n_threads, max_memory};
   const auto on_progress = [show = nb::handle(show)](const Progress& progress) {
     const nb::gil_scoped_acquire gil;
     if (PyErr_CheckSignals() != 0) throw nb::python_error();

@@ -1,6 +1,7 @@
 """Users' parameters as the extension takes them."""
 
 import sys
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from numbers import Integral, Real
@@ -10,7 +11,7 @@ import numpy as np
 from sklearn.utils import check_random_state
 
 ShowBar = Callable[[str], None]
-Settings = tuple[str, int, int, ShowBar | None]
+Settings = tuple[str, int, int, ShowBar | None, bool]
 RandomState = int | np.random.RandomState | np.random.Generator | None
 
 
@@ -53,6 +54,7 @@ def settings_from(
         0 if n_threads is None else whole_number("n_threads", n_threads),
         0 if max_memory is None else whole_number("max_memory", max_memory),
         show,
+        threading.current_thread() is threading.main_thread(),
     )
 
 

@@ -27,6 +27,10 @@ inline constexpr std::string_view kCentersName = "the centres";
 /// The most seeds or candidates that one call may bring.
 inline constexpr std::size_t kMaxSeedBatch = 1024;
 
+/// The size of the sample that scores candidates once there are `seeds`: enough to put some dozens
+/// of its rows within each candidate's reach.
+constexpr std::size_t seed_sample_size(std::size_t seeds) { return 1024 + 72 * seeds; }
+
 enum class Purpose {
   fit,    ///< Many passes. The rows are checked on opening, and `assign` keeps sums.
   query,  ///< One pass. The rows and the centres are checked as they are first read.
@@ -42,6 +46,8 @@ struct Job {
   /// points; for a query it may be wider.
   ElementType center_type;
   std::size_t max_memory;
+  /// Labels that the caller wants as its result do not count against `max_memory`.
+  bool discards_labels = false;
 };
 
 struct Draw {

@@ -1,11 +1,10 @@
 #include "core/thread_team.hpp"
 
 #include <pthread.h>
+#include <sched.h>
 
 #include <chrono>
 #include <system_error>
-#include <thread>
-#include <vector>
 
 #include "core/spin.hpp"
 
@@ -42,13 +41,25 @@ ThreadTeam::Lease ThreadTeam::borrow() {
   if (idle().teams.empty()) return Lease(new ThreadTeam);
   Lease team(idle().teams.back());
   idle().teams.pop_back();
+  team->follow_callers_affinity();
   return team;
+}
+
+void ThreadTeam::follow_callers_affinity() {
+#ifdef __linux__
+  cpu_set_t mask;
+  if (sched_getaffinity(0, sizeof mask, &mask) != 0) return;
+  const std::string_view bytes(reinterpret_cast<const char*>(&mask), sizeof mask);
+  if (bytes == affinity_) return;
+  affinity_ = bytes;
+  for (auto& helper : helpers_) pthread_setaffinity_np(helper.native_handle(), sizeof mask, &mask);
+#endif
 }
 
 void ThreadTeam::run(std::size_t threads, const std::function<void(std::size_t)>& job) {
   try {
-    for (; helpers_ + 1 < threads; ++helpers_) {
-      std::thread(&ThreadTeam::serve, this, helpers_ + 1, generation_.load()).detach();
+    while (helpers_.size() + 1 < threads) {
+      helpers_.emplace_back(&ThreadTeam::serve, this, helpers_.size() + 1, generation_.load());
     }
   } catch (const std::system_error&) {
     // At the process's thread limit, those that exist do the work.

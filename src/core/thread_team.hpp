@@ -9,6 +9,9 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <string>
+#include <thread>
+#include <vector>
 
 namespace nucleate {
 
@@ -28,13 +31,15 @@ class ThreadTeam {
 
  private:
   ThreadTeam() = default;
+  void follow_callers_affinity();
   [[noreturn]] void serve(std::size_t index, std::uint64_t seen);
 
-  std::size_t helpers_ = 0;
+  std::vector<std::thread> helpers_;  ///< Never joined: teams last as long as the process.
   const std::function<void(std::size_t)>* job_ = nullptr;
   std::atomic<std::size_t> invited_ = 0;  ///< Helpers below this index may join; 0 between jobs.
   std::atomic<std::size_t> inside_ = 0;
   std::atomic<std::uint64_t> generation_ = 0;
+  std::string affinity_;  ///< The bytes of the mask that the helpers have.
   std::mutex mutex_;
   std::condition_variable wake_;
 };

@@ -4,11 +4,34 @@
 #include <bit>
 #include <cmath>
 #include <cstdint>
+#include <limits>
 
 #include "core/errors.hpp"
 #include "core/limits.hpp"
+#include "core/typed_rows.hpp"
 
 namespace nucleate {
+namespace {
+
+/// Works on the bits, which vectorises: they are ordered as the sizes are, with NaN above infinity.
+template <class T>
+Magnitudes typed_magnitudes(MatrixView matrix) {
+  using Bits = std::conditional_t<std::is_same_v<T, float>, std::int32_t, std::int64_t>;
+  constexpr auto kInfinity = std::bit_cast<Bits>(std::numeric_limits<T>::infinity());
+  Bits smallest = kInfinity;
+  Bits largest = 0;
+  for (std::size_t row = 0; row < matrix.rows(); ++row) {
+    for (const T value : std::span(row_of<T>(matrix, row), matrix.cols())) {
+      const Bits bits = std::bit_cast<Bits>(value) & std::numeric_limits<Bits>::max();
+      const Bits unless_zero = bits | (bits == 0 ? kInfinity : 0);
+      smallest = unless_zero < smallest ? unless_zero : smallest;
+      largest = bits > largest ? bits : largest;
+    }
+  }
+  return {std::bit_cast<T>(smallest), std::bit_cast<T>(std::min(largest, kInfinity))};
+}
+
+}  // namespace
 
 void check_shape(MatrixView matrix, std::string_view name) {
   if (matrix.rows() == 0) reject("there are no rows in ", name);
@@ -25,20 +48,7 @@ void check_shape(MatrixView matrix, std::string_view name) {
 }
 
 Magnitudes magnitudes_of(MatrixView matrix) {
-  // On the bits, which are ordered as the sizes are, with NaN above infinity.
-  std::uint64_t below_smallest = ~std::uint64_t{0};
-  std::uint64_t largest = 0;
-  for (std::size_t row = 0; row < matrix.rows(); ++row) {
-    for (std::size_t col = 0; col < matrix.cols(); ++col) {
-      const auto bits = std::bit_cast<std::uint64_t>(std::abs(matrix(row, col)));
-      below_smallest = std::min(below_smallest, bits - 1);  // Zero wraps round, and so is ignored.
-      largest = std::max(largest, bits);
-    }
-  }
-  if (largest == 0) return kNoMagnitudes;
-  const auto infinity = std::bit_cast<std::uint64_t>(kNoMagnitudes.smallest);
-  return {std::bit_cast<double>(below_smallest + 1),
-          std::bit_cast<double>(std::min(largest, infinity))};
+  return with_element_type(matrix.type(), [&]<class T>(T) { return typed_magnitudes<T>(matrix); });
 }
 
 void check_not_too_large(MatrixView matrix, Magnitudes found, std::string_view name) {

@@ -1,4 +1,5 @@
-// One call's threads, and its line back to the caller for progress and cancellation.
+// One call's threads, and its line back to the caller for progress and cancellation. A call makes
+// its `Workers` first, since they also set the floating-point mode.
 #pragma once
 
 #include <chrono>
@@ -6,6 +7,7 @@
 #include <functional>
 #include <limits>
 
+#include "core/default_float_mode.hpp"
 #include "core/thread_team.hpp"
 #include "nucleate/execution.hpp"
 
@@ -46,6 +48,7 @@ class Workers {
   void poll();
 
  private:
+  DefaultFloatMode float_mode_;
   std::size_t count_;
   std::size_t worth_a_thread_;
   ThreadTeam::Lease team_;

@@ -14,7 +14,8 @@ namespace {
 /// Checks the input, then calls `body` with a session and the centres as that session needs them.
 template <class Body>
 auto query(MatrixView points, MatrixView centers, std::span<const double> weight_values,
-           const Execution& execution, const Body& body) {
+           const Execution& execution, const Body& body, bool discards_labels = false) {
+  Workers workers(execution);
   check_shape(points, kPointsName);
   check_shape(centers, kCentersName);
   if (points.cols() != centers.cols()) {
@@ -30,14 +31,14 @@ auto query(MatrixView points, MatrixView centers, std::span<const double> weight
     centers = copy;
   }
   const Weights weights(weight_values, points.rows());
-  Workers workers(execution);
   workers.report({"labelling"});
   const auto session = open_session({.points = points,
                                      .weights = weights,
                                      .purpose = Purpose::query,
                                      .n_clusters = centers.rows(),
                                      .center_type = type,
-                                     .max_memory = execution.max_memory},
+                                     .max_memory = execution.max_memory,
+                                     .discards_labels = discards_labels},
                                     execution.device, workers);
   return body(*session, centers);
 }
@@ -75,10 +76,11 @@ Assignment assign(MatrixView points, MatrixView centers, const Execution& execut
 
 double inertia(MatrixView points, MatrixView centers, std::span<const double> weights,
                const Execution& execution) {
-  return query(points, centers, weights, execution, [](Session& session, MatrixView prepared) {
+  const auto loss = [](Session& session, MatrixView prepared) {
     session.assign(prepared);
     return session.loss(prepared).value();
-  });
+  };
+  return query(points, centers, weights, execution, loss, /*discards_labels=*/true);
 }
 
 void transform(MatrixView points, MatrixView centers, std::span<float> out,

@@ -48,6 +48,7 @@ std::string_view to_string(StopReason reason) {
 }
 
 KMeansResult kmeans(MatrixView points, const KMeansOptions& options) {
+  Workers workers(options.execution);
   check_shape(points, kPointsName);
   check_options(points, options);
   const Weights weights(options.weights, points.rows());
@@ -57,7 +58,6 @@ KMeansResult kmeans(MatrixView points, const KMeansOptions& options) {
                 .n_clusters = options.n_clusters,
                 .center_type = points.type(),
                 .max_memory = options.execution.max_memory};
-  Workers workers(options.execution);
   const auto session = open_session(job, options.execution.device, workers);
   return best_of_restarts(job, options, *session, workers);
 }

@@ -46,13 +46,10 @@ Matrix gather_seeds(const Job& job, Rows seeds) {
   return gather_rows(job.points, seeds);
 }
 
-/// Enough to put some dozens of sampled rows within each candidate's reach.
-std::size_t sample_size(std::size_t chosen) { return 1024 + 36 * chosen; }
-
 /// A little over scikit-learn's 2 + ln k; and twice it while a sample blurs the scores.
 std::size_t trials_per_seed(const Job& job, std::size_t chosen) {
   const std::size_t bits = std::bit_width(job.n_clusters);
-  return sample_size(chosen) < 2 * job.points.rows() ? 6 + bits : 4 + bits * 7 / 10;
+  return seed_sample_size(chosen) < 2 * job.points.rows() ? 6 + bits : 4 + bits * 7 / 10;
 }
 
 /// How many seeds to try for in one pass. Few against those already chosen, so that the scores
@@ -65,7 +62,7 @@ std::size_t seeds_in_round(const Job& job, std::size_t chosen, std::size_t trial
 /// The mass that each candidate would remove: its own row's exactly, and the others' from a sample.
 std::vector<double> estimate_gains(MatrixView candidates, const std::vector<Draw>& draws,
                                    std::size_t seeds, Random& random, Session& session) {
-  const auto sample = session.sample(sample_size(seeds), random.next());
+  const auto sample = session.sample(seed_sample_size(seeds), random.next());
   const auto sampled = session.gains(candidates, sample);
   std::vector<double> gains;
   for (std::size_t i = 0; i < draws.size(); ++i) {

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <cfenv>
 #include <cmath>
 #include <thread>
 
@@ -56,8 +57,19 @@ TEST(KMeans, SolvesASmallCaseByHand) {
 TEST(KMeans, GivesTheSameBytesEverywhere) {
   const auto values = uniform_values(2000 * 21);
   const auto result = kmeans({values.data(), 2000, 21}, {.n_clusters = 37, .seed = 5});
-  EXPECT_EQ(result.inertia, 0x1.3c3ce70aece12p+11);
-  EXPECT_EQ(result.n_iter, 26);
+  EXPECT_EQ(result.inertia, 0x1.3e6d51fbbdcebp+11);
+  EXPECT_EQ(result.n_iter, 29);
+}
+
+TEST(KMeans, IgnoresAndRestoresTheCallersRoundingMode) {
+  const auto values = uniform_values(2000 * 21);
+  const auto fit = [&] { return kmeans({values.data(), 2000, 21}, {.n_clusters = 37}).inertia; };
+  const double expected = fit();
+  std::fesetround(FE_UPWARD);
+  const double actual = fit();
+  EXPECT_EQ(std::fegetround(), FE_UPWARD);
+  std::fesetround(FE_TONEAREST);
+  EXPECT_EQ(actual, expected);
 }
 
 TEST(KMeans, AgreesWithItselfAfterAnyStop) {
@@ -75,7 +87,7 @@ TEST(KMeans, GivesTheSameBytesUnderAnyBudgetItAccepts) {
   const MatrixView points(values.data(), 3000, 40);
   KMeansOptions options{.n_clusters = 200, .max_iter = 6, .execution = {.n_threads = 3}};
   const auto expected = kmeans(points, options);
-  for (const std::size_t kilobytes : {700, 900, 1200, 2000}) {
+  for (const std::size_t kilobytes : {800, 1000, 1200, 2000}) {
     options.execution.max_memory = kilobytes << 10;
     const auto result = kmeans(points, options);
     EXPECT_TRUE(result.centers == expected.centers);
@@ -83,6 +95,14 @@ TEST(KMeans, GivesTheSameBytesUnderAnyBudgetItAccepts) {
   }
   options.execution.max_memory = 1000;
   EXPECT_TRUE(error_of([&] { kmeans(points, options); }).starts_with("max_memory is 1000 bytes"));
+}
+
+TEST(KMeans, DoesNotCountTheResultAgainstTheBudget) {
+  const auto values = uniform_values(100'000);
+  const MatrixView centers(values.data(), 3, 1);
+  const Execution tight{.max_memory = 100'000};
+  EXPECT_EQ(predict(column(values), centers, tight), predict(column(values), centers));
+  EXPECT_THROW(inertia(column(values), centers, {}, tight), std::invalid_argument);
 }
 
 TEST(KMeans, RunsFromSeveralThreadsAtOnce) {

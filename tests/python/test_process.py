@@ -109,6 +109,33 @@ def test_threads_follow_the_allocation_unless_told(limit):
 
 
 @linux_only
+def test_old_threads_follow_a_new_affinity():
+    assert run_alone("""
+        fit = lambda: KMeans(64, max_iter=2, n_threads=2).fit(rng.random((50000, 16)))
+        before = set(os.listdir("/proc/self/task"))
+        fit()
+        [helper] = set(os.listdir("/proc/self/task")) - before
+        os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+        fit()
+        print(os.sched_getaffinity(int(helper)) == os.sched_getaffinity(0))
+    """) == ["True"]
+
+
+def test_python_can_exit_during_a_fit_on_a_daemon_thread():
+    assert run_alone("""
+        import time
+        class SlowExit:
+            def __del__(self, sleep=time.sleep): sleep(0.3)
+
+        sys.slow_exit = SlowExit()
+        fit = KMeans(500, n_init=10**6).fit
+        threading.Thread(target=fit, args=[rng.random((20000, 32))], daemon=True).start()
+        time.sleep(0.1)
+        print("leaving")
+    """) == ["leaving"]
+
+
+@linux_only
 @pytest.mark.parametrize(
     ("shape", "k", "budget"), [((60000, 8), 3000, 16e6), ((60000, 256), 300, 8e6)]
 )

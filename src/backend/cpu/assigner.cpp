@@ -65,7 +65,7 @@ std::vector<std::size_t> Assigner<T>::follow(const T* centers) {
   if (bounds_) {
     const bool regroup = passes_ == kRegroupAtPass && bounds_->has_groups() &&
                          labels_.size() >= kRowsPerCenterToRegroup * count;
-    bounds_->advance(last_centers_.data(), centers, moved, panels_.positions(), labels_, regroup);
+    bounds_->advance(last_centers_.data(), centers, moved, panels_.order(), labels_, regroup);
     if (regroup) panels_.reorder(order_centers(store_, centers));
   }
   for (const std::size_t c : moved) std::copy_n(centers + c * cols, cols, &last_centers_[c * cols]);

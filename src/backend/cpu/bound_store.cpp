@@ -12,10 +12,10 @@ BoundStore<T>::BoundStore(RowStore<T>& store)
 
 template <class T>
 void BoundStore<T>::advance(const T* from, const T* to, std::span<const std::size_t> moved,
-                            std::span<const std::int32_t> positions,
+                            std::span<const std::int32_t> order,
                             std::span<const std::int32_t> labels, bool regroup) {
   valid_ = true;
-  drift_.advance(from, to, moved, positions);
+  drift_.advance(from, to, moved, order);
   if (drift_.has_free_stamp() && !regroup) {
     drift_.next_stamp();
     return;

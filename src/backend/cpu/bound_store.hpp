@@ -15,9 +15,9 @@ class BoundStore {
   explicit BoundStore(RowStore<T>& store);
 
   /// Readies the bounds for a pass after the first. With `regroup`, they will hold for any grouping
-  /// of the centres; `positions` is the one that they were written under.
+  /// of the centres; `order` is the one that they were written under.
   void advance(const T* from, const T* to, std::span<const std::size_t> moved,
-               std::span<const std::int32_t> positions, std::span<const std::int32_t> labels,
+               std::span<const std::int32_t> order, std::span<const std::int32_t> labels,
                bool regroup);
 
   /// For a method that does not keep the groups' bounds up to date.

@@ -19,7 +19,7 @@ Drift<T>::Drift(RowStore<T>& store)
 
 template <class T>
 void Drift<T>::advance(const T* from, const T* to, std::span<const std::size_t> moved,
-                       std::span<const std::int32_t> positions) {
+                       std::span<const std::int32_t> order) {
   const std::size_t cols = store_.space().cols;
   const std::size_t cycles = store_.costs().pair() * (history_.empty() ? 1 : stamp_ + 2);
   store_.workers().for_ranges({moved.size(), cycles}, [&](Range range) {
@@ -27,7 +27,7 @@ void Drift<T>::advance(const T* from, const T* to, std::span<const std::size_t> 
       measure(center, from + center * cols, to + center * cols);
     }
   });
-  for (std::size_t stamp = 0; stamp <= stamp_; ++stamp) summarize(stamp, positions);
+  for (std::size_t stamp = 0; stamp <= stamp_; ++stamp) summarize(stamp, order);
 }
 
 template <class T>
@@ -57,7 +57,7 @@ void Drift<T>::measure(std::size_t center, const T* from, const T* to) {
 }
 
 template <class T>
-void Drift<T>::summarize(std::size_t stamp, std::span<const std::int32_t> positions) {
+void Drift<T>::summarize(std::size_t stamp, std::span<const std::int32_t> order) {
   const float* drift = &center_drift_[stamp * count_];
   float largest = 0;
   float second = 0;
@@ -72,13 +72,14 @@ void Drift<T>::summarize(std::size_t stamp, std::span<const std::int32_t> positi
   }
 
   const Plan& plan = store_.plan();
-  if (plan.group_count == 0) return;
-  const auto group_size = static_cast<std::int32_t>(plan.panels_per_group * kPanelWidth);
-  float* groups = &group_drift_[stamp * plan.group_stride()];
-  std::fill_n(groups, plan.group_count, 0.0F);
-  for (std::size_t c = 0; c < count_; ++c) {
-    float& group = groups[positions[c] / group_size];
-    group = std::max(group, drift[c]);
+  const std::size_t size = plan.panels_per_group * kPanelWidth;
+  for (std::size_t group = 0; group < plan.group_count; ++group) {
+    float most = 0;
+    for (const std::int32_t c :
+         order.subspan(group * size, std::min(size, count_ - group * size))) {
+      most = std::max(most, drift[c]);
+    }
+    group_drift_[stamp * plan.group_stride() + group] = most;
   }
 }
 

@@ -21,7 +21,7 @@ class Drift {
 
   /// Measures the centres that moved, and refreshes the tables of every stamp in use.
   void advance(const T* from, const T* to, std::span<const std::size_t> moved,
-               std::span<const std::int32_t> positions);
+               std::span<const std::int32_t> order);
   bool has_free_stamp() const { return stamp_ + 1 < kStamps; }
   /// Starts a pass under a new stamp.
   void next_stamp();
@@ -33,7 +33,7 @@ class Drift {
 
  private:
   void measure(std::size_t center, const T* from, const T* to);
-  void summarize(std::size_t stamp, std::span<const std::int32_t> positions);
+  void summarize(std::size_t stamp, std::span<const std::int32_t> order);
   void clear_stamp();
 
   RowStore<T>& store_;

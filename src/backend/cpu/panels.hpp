@@ -18,7 +18,7 @@ class Panels {
 
   /// Places the centres in this order instead of by index.
   void reorder(std::span<const std::int32_t> order);
-  std::span<const std::int32_t> positions() const { return position_of_; }
+  std::span<const std::int32_t> order() const { return at_position_; }
 
   /// `moved` lists the centres that differ from those of the last call.
   Centers<T> pack(Method method, const T* values, std::span<const std::size_t> moved = {});

@@ -59,7 +59,8 @@ std::size_t essential_bytes(const Job& job, std::size_t sum_bytes) {
   const std::size_t center_bytes = job.points.cols() * size_of(job.center_type) + 32;
   const std::size_t padded = round_up(job.n_clusters, kPanelWidth);
   if (job.purpose == Purpose::query) {
-    return (padded + job.n_clusters) * center_bytes + rows * sizeof(std::int32_t);
+    return (padded + job.n_clusters) * center_bytes +
+           (job.discards_labels ? rows * sizeof(std::int32_t) : 0);
   }
   // Lloyd's three generations, the best run's, and this back end's copy and panels.
   constexpr std::size_t kCenterCopies = 6;
@@ -67,7 +68,8 @@ std::size_t essential_bytes(const Job& job, std::size_t sum_bytes) {
   // Distances while seeding, then margins in their place; the labels of a second run.
   constexpr std::size_t kBytesPerRow = sizeof(double) + sizeof(std::int32_t) + 1;
   return sum_bytes + std::max(kCenterCopies * padded, candidates + 2 * padded) * center_bytes +
-         rows * kBytesPerRow;
+         rows * kBytesPerRow +
+         std::min(rows, seed_sample_size(job.n_clusters)) * sizeof(SampledRow);
 }
 
 /// Spends `spare` bytes on a fit's caches, the most valuable first.
