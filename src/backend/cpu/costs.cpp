@@ -47,7 +47,9 @@ Method Costs::for_assignment(bool allow_codes) const {
     if (method == Method::lanes) return cycles * std::max(rows_, 16.0);
     if (method == Method::pairs) return cycles * rows_;
     // Over a fit, bounds per group spare most panels, and rows are encoded once.
-    if (repeats_ && centers_ > 2 * kPanelWidth) cycles = 0.3 * cycles + 300;
+    // With few rows to a centre, though, the fit ends too soon for that.
+    const bool brief = rows_ < 8 * static_cast<double>(centers_);
+    if (repeats_ && centers_ > 2 * kPanelWidth) cycles = (brief ? 0.7 : 0.3) * cycles + 300;
     double packing = words_ / 2;
     if (method == Method::code_panels) {
       packing = encoding() + cols_ / 2;
