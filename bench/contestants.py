@@ -24,10 +24,17 @@ Fit = Callable[[Floats, Floats, int], Model]
 """Takes the data, the start and the most iterations."""
 
 
+def fit_as_set(estimator: Any, X: Floats) -> Model:
+    """Fits an estimator that has scikit-learn's interface."""
+    estimator.fit(X)
+    return Model(
+        estimator.cluster_centers_, estimator.labels_, estimator.n_iter_, estimator.predict
+    )
+
+
 def _fit_estimator(estimator: Any, X: Floats, start: Floats, max_iter: int) -> Model:
     model = estimator(len(start), init=start, n_init=1, tol=0, max_iter=max_iter, algorithm="lloyd")
-    model.fit(X)
-    return Model(model.cluster_centers_, model.labels_, model.n_iter_, model.predict)
+    return fit_as_set(model, X)
 
 
 def fit_nucleate(X: Floats, start: Floats, max_iter: int) -> Model:

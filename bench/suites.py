@@ -2,7 +2,7 @@
 
 import resource
 import statistics
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -11,7 +11,7 @@ import numpy as np
 from sklearn.cluster import KMeans, kmeans_plusplus
 
 import nucleate
-from contestants import Fit, fit_nucleate, fit_sklearn
+from contestants import Fit, Model, fit_as_set, fit_nucleate, fit_sklearn
 from inputs import Floats, loss, random_rows
 from timing import Timed, alternate, duration
 
@@ -46,10 +46,7 @@ def _finalists(X: Floats, start: Floats, field: dict[str, Fit]) -> dict[str, Fit
     return {name: fit for name, fit in field.items() if heat[name].seconds <= 1.05 * best}
 
 
-def lloyd(case: Case) -> float:
-    start = random_rows(case.X, case.k, case.rng)
-    fits = {"nucleate": fit_nucleate, **_finalists(case.X, start, case.rivals)}
-    calls = {name: partial(fit, case.X, start, MAX_ITER) for name, fit in fits.items()}
+def _compare_fits(case: Case, calls: Mapping[str, Callable[[], Model]]) -> float:
     times = alternate(calls, case.rounds)
     notes = {
         name: f"loss {loss(case.X, run.result.centers, run.result.labels):.8g}, "
@@ -57,6 +54,13 @@ def lloyd(case: Case) -> float:
         for name, run in times.items()
     }
     return report(times, notes)
+
+
+def lloyd(case: Case) -> float:
+    start = random_rows(case.X, case.k, case.rng)
+    fits = {"nucleate": fit_nucleate, **_finalists(case.X, start, case.rivals)}
+    calls = {name: partial(fit, case.X, start, MAX_ITER) for name, fit in fits.items()}
+    return _compare_fits(case, calls)
 
 
 def predict(case: Case, rows: int | None = None) -> float:
@@ -107,15 +111,10 @@ def defaults(case: Case) -> float:
     """`KMeans(k).fit(X)`, as most users call it."""
     estimators = {"nucleate": nucleate.KMeans, "scikit-learn": KMeans}
     calls = {
-        name: partial(new(case.k, random_state=0).fit, case.X) for name, new in estimators.items()
+        name: partial(fit_as_set, new(case.k, random_state=0), case.X)
+        for name, new in estimators.items()
     }
-    times = alternate(calls, case.rounds)
-    notes = {
-        name: f"loss {loss(case.X, run.result.cluster_centers_, run.result.labels_):.8g}, "
-        f"{run.result.n_iter_} iterations"
-        for name, run in times.items()
-    }
-    return report(times, notes)
+    return _compare_fits(case, calls)
 
 
 def paper(case: Case, published: float) -> None:
