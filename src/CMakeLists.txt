@@ -8,6 +8,21 @@ add_library(nucleate STATIC
   backend/cpu/cpu_session.cpp
   backend/cpu/drift.cpp
   backend/cpu/instruction_sets.cpp
+  backend/cpu/medoids/anchors.cpp
+  backend/cpu/medoids/cpu_cost_session.cpp
+  backend/cpu/medoids/matrix_scanner.cpp
+  backend/cpu/medoids/pair_cache.cpp
+  backend/cpu/medoids/pair_finder.cpp
+  backend/cpu/medoids/pair_pages.cpp
+  backend/cpu/medoids/profit_table.cpp
+  backend/cpu/medoids/rough_profit_table.cpp
+  backend/cpu/medoids/row_embedding.cpp
+  backend/cpu/medoids/row_scanner.cpp
+  backend/cpu/medoids/row_screen.cpp
+  backend/cpu/medoids/row_searches.cpp
+  backend/cpu/medoids/settler.cpp
+  backend/cpu/medoids/sums_by_mean.cpp
+  backend/cpu/medoids/tile_memo.cpp
   backend/cpu/panels.cpp
   backend/cpu/plan.cpp
   backend/cpu/row_store.cpp
@@ -15,14 +30,20 @@ add_library(nucleate STATIC
   backend/cpu/sum_keeper.cpp
   backend/cpu/workspace.cpp
   backend/open_session.cpp
+  backend/plain_cost_session.cpp
   backend/reference/reference_session.cpp
   backend/seed_distances.cpp
+  backend/sources/matrix_source.cpp
+  backend/sources/row_source.cpp
   core/buffer.cpp
   core/cluster_sums.cpp
   core/cpu_allowance.cpp
   core/exact_sum.cpp
   core/mass.cpp
   core/matrix.cpp
+  core/metric_terms.cpp
+  core/names.cpp
+  core/sphere.cpp
   core/thread_team.cpp
   core/validation.cpp
   core/version.cpp
@@ -33,7 +54,28 @@ add_library(nucleate STATIC
   kmeans/lloyd.cpp
   kmeans/relocation.cpp
   kmeans/restarts.cpp
-  kmeans/seeding.cpp)
+  kmeans/seeding.cpp
+  kmedoids/alternate.cpp
+  kmedoids/build.cpp
+  kmedoids/kmedoids.cpp
+  kmedoids/labeller.cpp
+  kmedoids/metric_input.cpp
+  kmedoids/most_central.cpp
+  kmedoids/narrowing.cpp
+  kmedoids/p_median.cpp
+  kmedoids/queries.cpp
+  kmedoids/starts.cpp
+  kmedoids/swap/annealing.cpp
+  kmedoids/swap/columns.cpp
+  kmedoids/swap/descent.cpp
+  kmedoids/swap/exploration.cpp
+  kmedoids/swap/horizons.cpp
+  kmedoids/swap/lagrangian.cpp
+  kmedoids/swap/landscape.cpp
+  kmedoids/swap/relinking.cpp
+  kmedoids/swap/solution.cpp
+  kmedoids/swap/swap_search.cpp
+  seeding/seeding.cpp)
 add_library(nucleate::nucleate ALIAS nucleate)
 target_include_directories(nucleate
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>

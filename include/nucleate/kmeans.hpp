@@ -6,11 +6,11 @@
 #include <optional>
 #include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "nucleate/execution.hpp"
 #include "nucleate/matrix.hpp"
+#include "nucleate/stop_reason.hpp"
 
 namespace nucleate {
 
@@ -28,15 +28,6 @@ enum class EmptyClusters {
   relocate,  ///< Take the row that is farthest from its centre.
   keep,      ///< Leave the centre where it is.
 };
-
-enum class StopReason {
-  converged,  ///< No centre moved.
-  tol,        ///< The centres moved less than `tol` allows.
-  cycle,      ///< The centres are those of two iterations ago.
-  max_iter,
-};
-
-std::string_view to_string(StopReason reason);
 
 struct KMeansOptions {
   std::size_t n_clusters = 8;

@@ -5,4 +5,6 @@
 #include "nucleate/assign.hpp"
 #include "nucleate/execution.hpp"
 #include "nucleate/kmeans.hpp"
+#include "nucleate/kmedoids.hpp"
 #include "nucleate/matrix.hpp"
+#include "nucleate/p_median.hpp"

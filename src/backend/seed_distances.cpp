@@ -9,10 +9,10 @@
 
 namespace nucleate {
 
-SeedDistances::SeedDistances(const Job& job, Workers& workers)
-    : weights_(job.weights),
+SeedDistances::SeedDistances(std::size_t rows, const Weights& weights, Workers& workers)
+    : weights_(weights),
       workers_(workers),
-      distances_(large_vector(job.points.rows(), std::numeric_limits<double>::infinity())) {}
+      distances_(large_vector(rows, std::numeric_limits<double>::infinity())) {}
 
 void SeedDistances::rescale() {
   // The bits of non-negative doubles are ordered as the doubles are, and compare sooner.

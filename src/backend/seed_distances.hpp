@@ -11,10 +11,11 @@
 
 namespace nucleate {
 
-/// Each row's squared distance to its nearest seed, kept on the host, and draws by it.
+/// Each row's distance to its nearest seed (squared, for k-means), kept on the host, and draws by
+/// it.
 class SeedDistances {
  public:
-  SeedDistances(const Job& job, Workers& workers);
+  SeedDistances(std::size_t rows, const Weights& weights, Workers& workers);
 
   /// Infinite at first. Call `rescale` after lowering them.
   double* data() { return distances_.data(); }

@@ -20,10 +20,6 @@
 
 namespace nucleate {
 
-/// What messages call the rows and the centres.
-inline constexpr std::string_view kPointsName = "the data";
-inline constexpr std::string_view kCentersName = "the centres";
-
 /// The most seeds or candidates that one call may bring.
 inline constexpr std::size_t kMaxSeedBatch = 1024;
 
@@ -80,6 +76,7 @@ class Session {
   virtual void assign(MatrixView centers) = 0;
   /// A fit's sums under the current labels. A caller that edits them must undo the edit.
   virtual ClusterSums& sums() = 0;
+  virtual std::span<const std::int32_t> labels() = 0;
   /// Hands over the labels. The next `assign` starts afresh.
   virtual std::vector<std::int32_t> take_labels() = 0;
 

@@ -8,11 +8,15 @@ namespace nucleate {
 inline constexpr std::size_t kMaxRows = std::size_t{1} << 40;
 inline constexpr std::size_t kMaxCols = std::size_t{1} << 26;
 inline constexpr std::size_t kMaxClusters = std::size_t{1} << 26;
+/// For medoids, and for the sites of a p-median problem.
+inline constexpr std::size_t kMaxClients = std::size_t{1} << 30;
 inline constexpr std::size_t kMaxThreads = 1024;
 
 /// No value may exceed this, and unless all are zero, one must reach its reciprocal.
 inline constexpr double kMaxValue = 1e120;
-/// Likewise for weights.
+/// No finite cost in a matrix may exceed this.
+inline constexpr double kMaxCost = 1e250;
+/// As `kMaxValue`, for weights.
 inline constexpr double kMaxWeight = 1e40;
 /// Smaller weights count as zero, since their products with values could underflow.
 inline constexpr double kNegligibleWeight = 1e-150;

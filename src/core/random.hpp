@@ -3,6 +3,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
+#include <utility>
 #include <vector>
 
 namespace nucleate {
@@ -25,6 +27,14 @@ class Random {
 
   /// Uniform on [0, 1).
   double uniform() { return static_cast<double>(next() >> 11) * 0x1p-53; }
+
+  /// Moves a random choice of `count` items to the front, in random order.
+  template <class Item>
+  void shuffle(std::span<Item> items, std::size_t count) {
+    for (std::size_t i = 0; i < count && i < items.size(); ++i) {
+      std::swap(items[i], items[i + below(next(), items.size() - i)]);
+    }
+  }
 
   /// Maps 64 random bits to [0, limit).
   static std::uint64_t below(std::uint64_t bits, std::uint64_t limit) {

@@ -47,16 +47,44 @@ void check_shape(MatrixView matrix, std::string_view name) {
   }
 }
 
+void check_against_centers(MatrixView points, MatrixView centers) {
+  check_shape(points, kPointsName);
+  check_shape(centers, kCentersName);
+  if (points.cols() != centers.cols()) {
+    reject("the data has ", points.cols(), " columns but the centres have ", centers.cols());
+  }
+  if (centers.rows() > kMaxClusters) {
+    reject("there are ", centers.rows(), " centres; the limit is ", kMaxClusters);
+  }
+}
+
+void check_output_size(std::size_t size, std::size_t rows, std::size_t centers) {
+  if (size / centers != rows || size % centers != 0) {
+    reject("the output holds ", size, " values, not ", rows, " x ", centers);
+  }
+}
+
+void check_cluster_count(std::size_t clusters, std::size_t rows) {
+  if (clusters == 0 || clusters > kMaxClusters) {
+    reject("n_clusters must be 1 to ", kMaxClusters, ", not ", clusters);
+  }
+  if (clusters > rows) {
+    reject("n_samples=", rows, " should be >= n_clusters=", clusters,
+           ": there are more clusters than rows");
+  }
+}
+
 Magnitudes magnitudes_of(MatrixView matrix) {
   return with_element_type(matrix.type(), [&]<class T>(T) { return typed_magnitudes<T>(matrix); });
 }
 
-void check_not_too_large(MatrixView matrix, Magnitudes found, std::string_view name) {
+void check_not_too_large(MatrixView matrix, Magnitudes found, std::string_view name,
+                         bool allows_nan) {
   if (found.largest <= kMaxValue) return;
   for (std::size_t row = 0; row < matrix.rows(); ++row) {
     for (std::size_t col = 0; col < matrix.cols(); ++col) {
       const double value = matrix(row, col);
-      if (std::abs(value) <= kMaxValue) continue;
+      if (std::abs(value) <= kMaxValue || (allows_nan && std::isnan(value))) continue;
       const auto place =
           concat(" at row ", row, ", column ", col, " of ", name, " (counting from 0)");
       if (std::isnan(value)) reject("there is a NaN", place);

@@ -1,6 +1,7 @@
 // Checks of matrices at the library's boundary. `name` is what the message calls the matrix.
 #pragma once
 
+#include <cstddef>
 #include <string_view>
 
 #include "core/magnitudes.hpp"
@@ -8,14 +9,24 @@
 
 namespace nucleate {
 
+/// What messages call the rows and the centres.
+inline constexpr std::string_view kPointsName = "the data";
+inline constexpr std::string_view kCentersName = "the centres";
+
 void check_shape(MatrixView matrix, std::string_view name);
+
+/// The shapes of a query's rows and centres.
+void check_against_centers(MatrixView points, MatrixView centers);
+void check_output_size(std::size_t size, std::size_t rows, std::size_t centers);
+void check_cluster_count(std::size_t clusters, std::size_t rows);
 
 /// A plain scan. Back ends have faster ones for their rows.
 Magnitudes magnitudes_of(MatrixView matrix);
 
 /// If `found`, from any part of the matrix, shows a value that is not finite or is too large,
 /// rejects the first such value by its row and column.
-void check_not_too_large(MatrixView matrix, Magnitudes found, std::string_view name);
+void check_not_too_large(MatrixView matrix, Magnitudes found, std::string_view name,
+                         bool allows_nan = false);
 
 /// That, and rejects a matrix whose squares would all underflow. `found` covers the whole of it.
 void check_values(MatrixView matrix, Magnitudes found, std::string_view name);

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <cstring>
 #include <limits>
+#include <utility>
 #include <vector>
 
 #include "core/arithmetic.hpp"
@@ -128,12 +129,7 @@ Table read_values(const Header& header) {
   return {.values = *matrix, .owner = matrix};
 }
 
-}  // namespace
-
-bool is_npy(std::string_view bytes) { return bytes.starts_with(kMagic); }
-
-Table parse_npy(std::string_view bytes) {
-  const Header header = parse_header(bytes);
+Table read_any_type(const Header& header) {
   if (header.type == "f2") return read_values<Half>(header);
   if (header.type == "f4") return read_values<float>(header);
   if (header.type == "f8") return read_values<double>(header);
@@ -146,6 +142,19 @@ Table parse_npy(std::string_view bytes) {
   if (header.type == "u4") return read_values<std::uint32_t>(header);
   if (header.type == "u8") return read_values<std::uint64_t>(header);
   reject("the array's type is ", quote(header.type), "; it needs floats, integers or booleans");
+}
+
+}  // namespace
+
+bool is_npy(std::string_view bytes) { return bytes.starts_with(kMagic); }
+
+Table parse_npy(std::string_view bytes, Order order) {
+  Header header = parse_header(bytes);
+  const bool is_transposed = order == Order::any && std::exchange(header.column_major, false);
+  if (is_transposed) std::swap(header.rows, header.cols);
+  Table table = read_any_type(header);
+  table.is_transposed = is_transposed;
+  return table;
 }
 
 std::string npy_header(std::string_view type, std::span<const std::size_t> shape) {

@@ -72,8 +72,9 @@ void write_matrix(const std::string& path, const Matrix& matrix,
   });
 }
 
-void write_labels(const std::string& path, std::span<const std::int32_t> labels) {
-  write_array(path, labels, std::array{labels.size()}, "cluster\n");
+void write_labels(const std::string& path, std::span<const std::int32_t> labels,
+                  const std::string& column) {
+  write_array(path, labels, std::array{labels.size()}, column + '\n');
 }
 
 }  // namespace nucleate::io

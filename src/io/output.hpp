@@ -16,6 +16,7 @@ void check_output(const std::string& path, std::span<const std::string> others =
 void write_matrix(const std::string& path, const Matrix& matrix,
                   std::span<const std::string> columns = {});
 
-void write_labels(const std::string& path, std::span<const std::int32_t> labels);
+void write_labels(const std::string& path, std::span<const std::int32_t> labels,
+                  const std::string& column = "cluster");
 
 }  // namespace nucleate::io

@@ -9,11 +9,11 @@
 
 namespace nucleate::io {
 
-Table read_table(const std::string& path) {
+Table read_table(const std::string& path, Order order) {
   const auto file = std::make_shared<const FileBytes>(path);
   try {
     if (!is_npy(file->view()) && !path.ends_with(".npy")) return parse_text(file->view());
-    Table table = parse_npy(file->view());
+    Table table = parse_npy(file->view(), order);
     if (!table.owner) table.owner = file;
     return table;
   } catch (const std::invalid_argument& error) {

@@ -3,8 +3,6 @@
 #include <cmath>
 
 #include "backend/session.hpp"
-#include "core/errors.hpp"
-#include "core/limits.hpp"
 #include "core/typed_rows.hpp"
 #include "core/validation.hpp"
 
@@ -16,14 +14,7 @@ template <class Body>
 auto query(MatrixView points, MatrixView centers, std::span<const double> weight_values,
            const Execution& execution, const Body& body, bool discards_labels = false) {
   Workers workers(execution);
-  check_shape(points, kPointsName);
-  check_shape(centers, kCentersName);
-  if (points.cols() != centers.cols()) {
-    reject("the data has ", points.cols(), " columns but the centres have ", centers.cols());
-  }
-  if (centers.rows() > kMaxClusters) {
-    reject("there are ", centers.rows(), " centres; the limit is ", kMaxClusters);
-  }
+  check_against_centers(points, centers);
   const ElementType type = points.type() == centers.type() ? points.type() : ElementType::float64;
   Matrix copy;
   if (centers.type() != type || centers.stride() != centers.cols()) {
@@ -47,10 +38,7 @@ template <class Out>
 void transform_into(MatrixView points, MatrixView centers, std::span<Out> out,
                     const Execution& execution) {
   query(points, centers, {}, execution, [&](Session& session, MatrixView prepared) {
-    if (out.size() / centers.rows() != points.rows() || out.size() % centers.rows() != 0) {
-      reject("the output holds ", out.size(), " values, not ", points.rows(), " x ",
-             centers.rows());
-    }
+    check_output_size(out.size(), points.rows(), centers.rows());
     session.all_distances(prepared, out.data(), kElementType<Out>);
   });
 }

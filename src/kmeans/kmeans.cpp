@@ -4,7 +4,6 @@
 
 #include "backend/session.hpp"
 #include "core/errors.hpp"
-#include "core/limits.hpp"
 #include "core/validation.hpp"
 #include "kmeans/restarts.hpp"
 
@@ -13,11 +12,7 @@ namespace {
 
 void check_options(MatrixView points, const KMeansOptions& options) {
   const std::size_t k = options.n_clusters;
-  if (k == 0 || k > kMaxClusters) reject("n_clusters must be 1 to ", kMaxClusters, ", not ", k);
-  if (k > points.rows()) {
-    reject("n_samples=", points.rows(), " should be >= n_clusters=", k,
-           ": there are more clusters than rows");
-  }
+  check_cluster_count(k, points.rows());
   if (options.max_iter == 0) reject("max_iter must be at least 1, not 0");
   if (!(options.tol >= 0) || std::isinf(options.tol)) {
     reject("tol must be finite and not negative, not ", options.tol);
@@ -32,20 +27,6 @@ void check_options(MatrixView points, const KMeansOptions& options) {
 }
 
 }  // namespace
-
-std::string_view to_string(StopReason reason) {
-  switch (reason) {
-    case StopReason::converged:
-      return "converged";
-    case StopReason::tol:
-      return "tol";
-    case StopReason::cycle:
-      return "cycle";
-    case StopReason::max_iter:
-      return "max_iter";
-  }
-  return "unknown";
-}
 
 KMeansResult kmeans(MatrixView points, const KMeansOptions& options) {
   Workers workers(options.execution);

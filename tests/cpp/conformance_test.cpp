@@ -15,43 +15,13 @@
 #include "core/typed_rows.hpp"
 #include "kmeans/restarts.hpp"
 #include "random_problem.hpp"
+#include "sets_under_test.hpp"
 
 namespace nucleate {
-// clang-format off
-namespace cpu::emulated_avx_vnni { extern const Kernels kKernels; }
-namespace cpu::emulated_avx512_vnni { extern const Kernels kKernels; }
-// clang-format on
-
 namespace {
 
 using cpu::Method;
 using testing::Problem;
-
-struct InstructionSet {
-  std::string name;
-  const cpu::Kernels* kernels;
-};
-
-void PrintTo(const InstructionSet& set, std::ostream* out) { *out << set.name; }
-
-std::vector<InstructionSet> sets_under_test() {
-  std::vector<InstructionSet> sets;
-  for (const cpu::Kernels* kernels : cpu::usable_kernels())
-    sets.push_back({kernels->name, kernels});
-#ifdef NUCLEATE_HAS_EMULATED_SETS
-  if (sets.size() > 1) {  // The emulation itself needs AVX2.
-    sets.push_back({"emulated_avx_vnni", &cpu::emulated_avx_vnni::kKernels});
-    sets.push_back({"emulated_avx512_vnni", &cpu::emulated_avx512_vnni::kKernels});
-  }
-#endif
-  return sets;
-}
-
-/// Set NUCLEATE_TEST_PROBLEMS for a longer search.
-std::uint64_t problem_count() {
-  const char* text = std::getenv("NUCLEATE_TEST_PROBLEMS");
-  return text == nullptr ? 120 : std::strtoull(text, nullptr, 10);
-}
 
 struct Path {
   std::string description;

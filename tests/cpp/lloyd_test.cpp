@@ -25,6 +25,7 @@ class ContrarySession final : public Session {
 
   // Not reached.
   std::string_view device() const override { return {}; }
+  std::span<const std::int32_t> labels() override { return {}; }
   void add_seeds(MatrixView /*seeds*/) override {}
   std::vector<Draw> draw(std::span<const std::uint64_t> /*bits*/) override { return {}; }
   std::vector<std::uint64_t> gains(MatrixView /*candidates*/,

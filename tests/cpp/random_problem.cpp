@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <initializer_list>
 
 #include "core/arithmetic.hpp"
 #include "core/errors.hpp"
@@ -28,13 +27,6 @@ enum class Kind {
   sparse
 };
 constexpr std::size_t kKinds = 9;
-
-std::size_t below(Random& random, std::size_t limit) { return Random::below(random.next(), limit); }
-
-template <class T>
-T pick(Random& random, std::initializer_list<T> choices) {
-  return choices.begin()[below(random, choices.size())];
-}
 
 /// `family` gives the same numbers to all the rows of one blob or pattern.
 double value_of(Kind kind, std::size_t row, std::size_t col, Random& family, Random& random) {
@@ -62,16 +54,6 @@ double value_of(Kind kind, std::size_t row, std::size_t col, Random& family, Ran
   return 0;
 }
 
-/// Memory for `bytes`, which end where an unreadable page starts.
-std::shared_ptr<void> guarded(std::size_t bytes) {
-  const auto page = static_cast<std::size_t>(getpagesize());
-  const std::size_t size = round_up(bytes, page) + page;
-  auto* mapping = static_cast<char*>(
-      mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
-  mprotect(mapping + size - page, page, PROT_NONE);
-  return {mapping + size - page - bytes, [=](void*) { munmap(mapping, size); }};
-}
-
 Matrix make_centers(MatrixView points, std::size_t count, ElementType type, Random& random) {
   Matrix centers(ElementType::float64, count, points.cols());
   for (std::size_t c = 0; c < count; ++c) {
@@ -86,6 +68,15 @@ Matrix make_centers(MatrixView points, std::size_t count, ElementType type, Rand
 }
 
 }  // namespace
+
+std::shared_ptr<void> guarded(std::size_t bytes) {
+  const auto page = static_cast<std::size_t>(getpagesize());
+  const std::size_t size = round_up(bytes, page) + page;
+  auto* mapping = static_cast<char*>(
+      mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  mprotect(mapping + size - page, page, PROT_NONE);
+  return {mapping + size - page - bytes, [=](void*) { munmap(mapping, size); }};
+}
 
 Problem::Problem(std::uint64_t seed) {
   Random random(seed);

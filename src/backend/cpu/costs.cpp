@@ -8,8 +8,6 @@
 namespace nucleate::cpu {
 namespace {
 
-/// Beyond this, a sum of products of codes could overflow 32 bits.
-constexpr std::size_t kMaxEncodedCols = 1 << 16;
 /// Beyond this, a tile of transposed rows leaves the nearest cache.
 constexpr double kMaxLaneCols = 256;
 

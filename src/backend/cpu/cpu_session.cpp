@@ -46,17 +46,19 @@ class CpuSession final : public Session {
 
   ClusterSums& sums() override { return assigner_->sums(); }
 
+  std::span<const std::int32_t> labels() override { return assigner_->labels(); }
+
   std::vector<std::int32_t> take_labels() override {
     std::vector<std::int32_t> labels = std::move(assigner_->labels());
     assigner_.reset();
     return labels;
   }
 
-  ExactSum loss(MatrixView centers) override { return weighted_sum(centers, labels()); }
+  ExactSum loss(MatrixView centers) override { return weighted_sum(centers, labels().data()); }
 
   FarRows farthest(MatrixView centers, std::size_t count) override {
     std::vector far(store_.workers().count(), FarRows(count));
-    measure(centers, labels(), [&](Range rows, const double* distances) {
+    measure(centers, labels().data(), [&](Range rows, const double* distances) {
       for (std::size_t row = rows.begin; row < rows.end; ++row) {
         if (weights_[row] > 0)
           far[rows.worker].offer({row, labels()[row], distances[row - rows.begin]});
@@ -70,7 +72,7 @@ class CpuSession final : public Session {
 
   std::vector<double> squared_distances(MatrixView centers) override {
     std::vector<double> all = large_vector(store_.job().points.rows(), 0.0);
-    measure(centers, labels(), [&](Range rows, const double* distances) {
+    measure(centers, labels().data(), [&](Range rows, const double* distances) {
       std::copy_n(distances, rows.size(), &all[rows.begin]);
     });
     return all;
@@ -93,8 +95,6 @@ class CpuSession final : public Session {
   }
 
  private:
-  const std::int32_t* labels() { return assigner_->labels().data(); }
-
   /// Calls `use` with each block's reference distances: to the labelled centres, or to the first.
   template <class Use>
   void measure(MatrixView centers, const std::int32_t* labels, const Use& use) {

@@ -10,7 +10,7 @@ namespace nucleate::cpu {
 template <class T>
 Seeder<T>::Seeder(RowStore<T>& store)
     : store_(store),
-      distances_(store.job(), store.workers()),
+      distances_(store.job().points.rows(), store.job().weights, store.workers()),
       method_(store.plan().seeding_method) {}
 
 template <class T>

@@ -29,7 +29,7 @@ class ReferenceSession final : public Session {
   std::string_view device() const override { return "reference"; }
 
   void add_seeds(MatrixView seeds) override {
-    if (!seeds_) seeds_.emplace(job_, workers_);
+    if (!seeds_) seeds_.emplace(job_.points.rows(), job_.weights, workers_);
     for_each_row(seeds, [&](std::size_t row, std::span<const double> distances) {
       seeds_->data()[row] = std::min(seeds_->data()[row], std::ranges::min(distances));
     });
@@ -72,6 +72,8 @@ class ReferenceSession final : public Session {
   }
 
   ClusterSums& sums() override { return *sums_; }
+
+  std::span<const std::int32_t> labels() override { return labels_; }
 
   std::vector<std::int32_t> take_labels() override { return std::exchange(labels_, {}); }
 

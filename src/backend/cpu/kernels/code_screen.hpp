@@ -47,26 +47,40 @@ class CodeScreen {
       : scan_(scan), steps_(round_up(scan.space.cols, kLanes<Floats>) / kStepCols) {}
 
   void pack(std::size_t panel, std::byte* out) const {
+    const std::int32_t* const centers = scan_.centers.at_position + panel * kPanelWidth;
+    pack_records(out, 0, [&](std::size_t lane) -> const std::byte* {
+      if (centers[lane] < 0) return nullptr;
+      encode<Dot>(scan_.space, scan_.centers.values + centers[lane] * scan_.space.cols, 0,
+                  scan_.scratch.centered, scan_.scratch.codes);
+      return scan_.scratch.codes;
+    });
+  }
+
+  /// `record_of(lane)` gives what `encode` wrote with this offset, or null for padding.
+  template <class RecordOf>
+  void pack_records(std::byte* out, std::uint8_t offset, RecordOf record_of) const {
     auto& terms = *reinterpret_cast<PanelTerms*>(out);
     std::byte* const lines = out + sizeof(PanelTerms);
-    std::byte* const record = scan_.scratch.codes;
+    const std::byte* record = nullptr;
     for (std::size_t lane = 0; lane < kPanelWidth; ++lane) {
-      const std::int32_t center = scan_.centers.at_position[panel * kPanelWidth + lane];
       // Padding repeats the lane before it, with a score that never leads.
-      if (center >= 0) {
-        encode<Dot>(scan_.space, scan_.centers.values + center * scan_.space.cols, 0,
-                    scan_.scratch.centered, record);
-      }
+      const std::byte* const next = record_of(lane);
+      if (next != nullptr) record = next;
       const auto own = load<CodeTerms>(record);
       terms.scale[lane] = -2 * own.scale;
       terms.norm[lane] = -2 * own.norm;
       terms.residual[lane] = -2 * own.residual;
-      terms.floor[lane] = center >= 0 ? own.floor : kInfinity;
+      terms.floor[lane] = next != nullptr ? own.floor : kInfinity;
       terms.width[lane] = own.width;
       for (std::size_t step = 0; step < steps_; ++step) {
         std::memcpy(lines + (step + step / kRunSteps + 1) * kLineBytes + lane * kStepCols,
                     record + sizeof(CodeTerms) + step * kStepCols, kStepCols);
       }
+    }
+    using Bytes = Native<std::uint8_t>;
+    const std::size_t bytes = (steps_ + ceil_div(steps_, kRunSteps)) * kLineBytes;
+    for (std::size_t at = 0; offset != 0 && at < bytes; at += sizeof(Bytes)) {
+      store(lines + at, load<Bytes>(lines + at) - offset);
     }
     const auto offsets = splat<Words>(static_cast<std::int32_t>(Dot::kRowOffset * 0x01010101U));
     for (std::size_t first = 0; first < steps_; first += kRunSteps) {

@@ -15,31 +15,70 @@ NUCLEATE_INLINE Doubles widened(const T* values) {
 }
 
 template <class T>
-NUCLEATE_INLINE double distance(const T* a, const T* b, std::size_t cols) {
+NUCLEATE_INLINE Doubles widened(const T* values, std::size_t count) {
+  return convert<double>(load_first<Vec<T, kStep>>(values, static_cast<std::ptrdiff_t>(count)));
+}
+
+template <Term kTerm, class Client, class Site>
+NUCLEATE_INLINE TermSums sums_of(const RowPair& pair, std::size_t cols, const double* factors,
+                                 const Client* next = nullptr) {
   constexpr std::size_t kVectors = kReferenceLanes / kStep;
   Doubles sums[kVectors] = {};
+  Doubles counts{};  // Whole numbers, which can be added in any order.
+  const auto add = [&](Doubles& sum, std::size_t col, auto... count) {
+    add_term<kTerm>(widened(static_cast<const Client*>(pair.client) + col, count...),
+                    widened(static_cast<const Site*>(pair.site) + col, count...), pair,
+                    kTerm == Term::capped ? widened(factors + col, count...) : Doubles{}, sum,
+                    counts);
+  };
   std::size_t col = 0;
   for (; col + kReferenceLanes <= cols; col += kReferenceLanes) {
+    if (next != nullptr) prefetch_run<kReferenceLanes * sizeof(Client)>(next + col);
     NUCLEATE_UNROLL
-    for (std::size_t v = 0; v < kVectors; ++v) {
-      const Doubles difference = widened(a + col + v * kStep) - widened(b + col + v * kStep);
-      sums[v] += difference * difference;
-    }
+    for (std::size_t v = 0; v < kVectors; ++v) add(sums[v], col + v * kStep);
   }
   NUCLEATE_UNROLL
   for (std::size_t v = 0; v < kVectors; ++v, col += kStep) {
     if (col >= cols) break;
-    const auto left = static_cast<std::ptrdiff_t>(cols - col);
-    const Doubles difference = convert<double>(load_first<Vec<T, kStep>>(a + col, left)) -
-                               convert<double>(load_first<Vec<T, kStep>>(b + col, left));
-    sums[v] += difference * difference;
+    add(sums[v], col, cols - col);
   }
+  const auto combine = [](auto a, auto b) { return combine_terms<kTerm>(a, b); };
   NUCLEATE_UNROLL
   for (std::size_t half = kVectors / 2; half > 0; half /= 2) {
     NUCLEATE_UNROLL
-    for (std::size_t v = 0; v < half; ++v) sums[v] += sums[v + half];
+    for (std::size_t v = 0; v < half; ++v) sums[v] = combine(sums[v], sums[v + half]);
   }
-  return sum_of(sums[0]);
+  return {fold(sums[0], combine), sum_of(counts)};
+}
+
+template <class T>
+NUCLEATE_INLINE double distance(const T* a, const T* b, std::size_t cols) {
+  return sums_of<Term::squares, T, T>({a, b, 1, 1}, cols, nullptr).sum;
+}
+
+template <Term kTerm, class Client, class Site>
+void sum_terms(const RowPair* pairs, std::size_t pair_count, std::size_t cols,
+               const double* column_factors, TermSums* out) {
+  for (std::size_t i = 0; i < pair_count; ++i) {
+    const auto* next = static_cast<const Client*>(pairs[min(i + 2, pair_count - 1)].client);
+    out[i] = sums_of<kTerm, Client, Site>(pairs[i], cols, column_factors, next);
+  }
+}
+
+template <class T>
+float center_typed_row(const T* row, double factor, const Frame frame, float* out) {
+  Doubles norm{};
+  const auto take = [&](std::size_t col, auto... count) {
+    Doubles x = widened(row + col, count...) * factor - widened(frame.origin + col, count...);
+    x = max(min(x * frame.unit, splat<Doubles>(kLargestEmbedded)),
+            splat<Doubles>(-kLargestEmbedded));
+    norm += max(x, -x);
+    store(out + col, convert<float>(x));
+  };
+  std::size_t col = 0;
+  for (; col + kStep <= frame.cols; col += kStep) take(col);
+  if (col < frame.cols) take(col, frame.cols - col);
+  return static_cast<float>(sum_of(norm));
 }
 
 template <class T>
@@ -100,6 +139,17 @@ double reference_distance(const float* a, const float* b, std::size_t cols) {
 }
 double reference_distance(const double* a, const double* b, std::size_t cols) {
   return distance(a, b, cols);
+}
+
+SumTerms terms_for(Term term, bool wide_clients, bool wide_sites) {
+  return pick_terms(term, wide_clients, wide_sites, []<class C, class S>(auto kind, C, S) {
+    return &sum_terms<decltype(kind)::value, C, S>;
+  });
+}
+
+float center_row(const void* row, bool wide, double factor, const Frame& frame, float* out) {
+  if (wide) return center_typed_row(static_cast<const double*>(row), factor, frame, out);
+  return center_typed_row(static_cast<const float*>(row), factor, frame, out);
 }
 
 constinit const ExactKernels<float> kExactFloats = kExact<float>;

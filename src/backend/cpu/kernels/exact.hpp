@@ -2,12 +2,17 @@
 // may fuse multiplies and adds.
 #pragma once
 
+#include "backend/cpu/kernels/cost_kernels.hpp"
 #include "backend/cpu/kernels/kernels.hpp"
 
 namespace nucleate::cpu::NUCLEATE_SET {
 
 double reference_distance(const float* a, const float* b, std::size_t cols);
 double reference_distance(const double* a, const double* b, std::size_t cols);
+
+// As in `CostKernels`.
+SumTerms terms_for(Term term, bool wide_clients, bool wide_sites);
+float center_row(const void* row, bool wide, double factor, const Frame& frame, float* out);
 
 extern const ExactKernels<float> kExactFloats;
 extern const ExactKernels<double> kExactDoubles;

@@ -20,6 +20,9 @@ inline constexpr std::size_t kPanelWidth = 16;
 /// Arrays of floats that kernels read by whole vectors are padded to a multiple of this.
 inline constexpr std::size_t kFloatPadding = 8;
 
+/// Beyond this, a sum of products of codes could overflow 32 bits.
+inline constexpr std::size_t kMaxEncodedCols = 1 << 16;
+
 /// Lower bounds on squared distances stop here, and upper bounds beyond it become infinite.
 inline constexpr float kHuge = 1e37F;
 /// Factors that push a bound outward, past the rounding of a few operations.
@@ -207,6 +210,8 @@ struct CodeSizes {
   std::size_t panel_bytes;
 };
 
+struct CostKernels;
+
 struct Kernels {
   const char* name;
   /// Null if the set has no 8-bit product.
@@ -215,6 +220,7 @@ struct Kernels {
   TypedKernels<double> screen_doubles;
   const ExactKernels<float>* exact_floats;
   const ExactKernels<double>* exact_doubles;
+  const CostKernels* costs;  ///< For medoids.
 };
 
 }  // namespace nucleate::cpu

@@ -73,11 +73,14 @@ constexpr auto code_sizes_of() -> CodeSizes (*)(std::size_t) {
 
 }  // namespace
 
+extern const CostKernels kCostKernels;
+
 extern constinit const Kernels kKernels{.name = kSetName,
                                         .code_sizes = code_sizes_of<Dot>(),
                                         .screen_floats = kScreens<float>,
                                         .screen_doubles = kScreens<double>,
                                         .exact_floats = &kExactFloats,
-                                        .exact_doubles = &kExactDoubles};
+                                        .exact_doubles = &kExactDoubles,
+                                        .costs = &kCostKernels};
 
 }  // namespace nucleate::cpu::NUCLEATE_SET

@@ -212,16 +212,29 @@ struct SetLanes {
 };
 inline constexpr SetLanes kSetLanes;
 
+NUCLEATE_INLINE Ints set_lanes(unsigned bits) {
+#ifdef __AVX2__
+  return Ints(_mm256_cvtepu8_epi32(_mm_loadu_si64(kSetLanes.of[bits])));
+#else
+  return convert<std::int32_t>(load<Vec<std::uint8_t, 4>>(kSetLanes.of[bits]));
+#endif
+}
+
 /// Appends `first` plus the index of each set bit, without a branch. Writes a whole vector.
 NUCLEATE_INLINE void append_set_lanes(std::uint32_t* list, std::size_t& size, std::size_t first,
                                       unsigned bits) {
-#ifdef __AVX2__
-  const auto lanes = Ints(_mm256_cvtepu8_epi32(_mm_loadu_si64(kSetLanes.of[bits])));
-#else
-  const auto lanes = convert<std::int32_t>(load<Vec<std::uint8_t, 4>>(kSetLanes.of[bits]));
-#endif
-  store(list + size, lanes + static_cast<std::int32_t>(first));
+  store(list + size, set_lanes(bits) + static_cast<std::int32_t>(first));
   size += __builtin_popcount(bits);
+}
+
+/// Moves the lanes whose bits are set to the front.
+NUCLEATE_INLINE Ints compress(Ints vector, unsigned bits) {
+#ifdef __AVX2__
+  return Ints(_mm256_permutevar8x32_epi32(__m256i(vector), __m256i(set_lanes(bits))));
+#else
+  const std::uint8_t* lanes = kSetLanes.of[bits];
+  return Ints{vector[lanes[0]], vector[lanes[1]], vector[lanes[2]], vector[lanes[3]]};
+#endif
 }
 
 /// By single loads: AVX2's gather instruction is slower on AMD, and on Intel since Downfall.
@@ -248,6 +261,13 @@ NUCLEATE_INLINE void store_low_bytes(std::byte* to, Ints words) {
 #else
   store(to, convert<std::uint8_t>(words));
 #endif
+}
+
+template <std::size_t Bytes>
+NUCLEATE_INLINE void prefetch_run(const void* memory) {
+  NUCLEATE_UNROLL
+  for (std::size_t at = 0; at < Bytes; at += 64)
+    __builtin_prefetch(static_cast<const char*>(memory) + at);
 }
 
 /// Asks for the start of a row; the hardware follows on from there.

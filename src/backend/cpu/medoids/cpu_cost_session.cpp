@@ -1,0 +1,129 @@
+#include "backend/cpu/medoids/cpu_cost_session.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "backend/cpu/medoids/matrix_scanner.hpp"
+#include "backend/cpu/medoids/pair_finder.hpp"
+#include "backend/cpu/medoids/row_scanner.hpp"
+#include "backend/cpu/medoids/row_searches.hpp"
+#include "backend/cpu/medoids/sums_by_mean.hpp"
+#include "backend/plain_cost_session.hpp"
+#include "core/arithmetic.hpp"
+
+namespace nucleate::cpu {
+namespace {
+
+/// What rows and matrices share: both find near pairs by a scanner.
+class ScanningSession : public PlainCostSession {
+ public:
+  ScanningSession(std::unique_ptr<CostSource> source, Workers& workers)
+      : PlainCostSession(std::move(source), "cpu", workers) {}
+
+  void near_pairs(Indices clients, const double* radii, Indices sites, const PairSink& sink) final {
+    finder().near_pairs(clients, radii, sites, sink);
+  }
+  std::vector<Ticks> bound_profits(Indices sites, const Standing& standing) final {
+    return finder().bound_profits(sites, standing);
+  }
+  void expect_sweeps(Indices sites) final { finder().expect_sweeps(sites); }
+
+ private:
+  virtual PairFinder& finder() = 0;
+};
+
+class MatrixSession final : public ScanningSession {
+ public:
+  MatrixSession(const CostJob& job, const Kernels& kernels, Workers& workers)
+      : ScanningSession(std::make_unique<MatrixSource>(std::get<CostMatrix>(job.input),
+                                                       CostRange{job.allows_infinity}),
+                        workers),
+        scanner_(static_cast<const MatrixSource&>(source()), *kernels.costs),
+        finder_(*this, scanner_, job.budget, workers) {}
+
+  void check_unread_costs() override {
+    const std::vector<Index> sites = scanner_.unread_sites();
+    if (sites.empty()) return;
+    // Whole runs of sites are read faster than the gaps between those that are done.
+    std::vector<Index> span(sites.back() - sites.front() + 1);
+    std::iota(span.begin(), span.end(), sites.front());
+    const std::vector<double> radii(source().clients());
+    near_pairs(all_clients(), radii.data(), span, [](Indices, Indices, const double*) {});
+  }
+
+ private:
+  PairFinder& finder() override { return finder_; }
+
+  MatrixScanner scanner_;
+  PairFinder finder_;
+};
+
+class RowSession final : public ScanningSession {
+ public:
+  RowSession(const CostJob& job, const Kernels& kernels, Workers& workers)
+      : ScanningSession(std::make_unique<RowSource>(std::get<RowCosts>(job.input), job.subset,
+                                                    kernels.costs->terms_for, workers),
+                        workers),
+        rows_(static_cast<const RowSource&>(source())),
+        is_fit_(job.purpose == Purpose::fit),
+        screen_(rows_, kernels, job, workers),
+        scanner_(rows_, screen_, job.budget),
+        finder_(*this, scanner_, job.budget, workers) {}
+
+  Nearest nearest(Indices clients, Indices sites, std::size_t depth) override {
+    const bool is_few = sites.size() <= depth + 1 || clients.size() < 4;
+    Nearest found = is_few ? PlainCostSession::nearest(clients, sites, depth)
+                           : find_nearest(rows_, screen_, clients, sites, depth, workers());
+    if (is_fit_ && std::ranges::equal(clients, all_clients())) scanner_.anchors().set(sites, found);
+    return found;
+  }
+
+  void bound_sums(std::span<const CostGroup> groups, const Weights& weights) override {
+    if (rows_.metric() != Metric::sqeuclidean && rows_.metric() != Metric::cosine) {
+      return bound_sums_by_tiles(screen_, groups, weights, workers());
+    }
+    const std::size_t rows_each =
+        ceil_div(rows_.clients(), std::max<std::size_t>(groups.size(), 1));
+    workers().for_ranges({groups.size(), 4 * rows_each * rows_.cycles(), 4}, [&](Range range) {
+      for (std::size_t i = range.begin; i < range.end; ++i) {
+        bound_sums_by_mean(rows_, groups[i], weights);
+      }
+    });
+  }
+
+ private:
+  PairFinder& finder() override { return finder_; }
+
+  const RowSource& rows_;
+  bool is_fit_;
+  RowScreen screen_;
+  RowScanner scanner_;
+  PairFinder finder_;
+};
+
+}  // namespace
+
+MemoryNeeds cost_session_needs(const CostInput& input, std::size_t clients, std::size_t slots) {
+  // The list of clients, their limits in several forms, and their anchors.
+  constexpr std::size_t kBytesPerClient = 52;
+  const auto* rows = std::get_if<RowCosts>(&input);
+  const std::size_t widest = rows != nullptr ? RowScreen::kTileRows : kPlaceMask + 1;
+  MemoryNeeds needs{clients * kBytesPerClient,
+                    ProfitTable::bytes(slots, ProfitTable::width_for(slots, widest))};
+  if (rows == nullptr) return needs;
+  const MemoryNeeds screen = RowScreen::needs(rows->clients.cols(), slots);
+  const Metric metric = rows->distance->metric;
+  const std::size_t doubles = metric == Metric::haversine ? 3 : metric == Metric::cosine ? 1 : 0;
+  return {needs.shared + screen.shared + clients * doubles * sizeof(double),
+          needs.per_thread + screen.per_thread};
+}
+
+std::unique_ptr<CostSession> open_cost_session(const CostJob& job, const Kernels& kernels,
+                                               Workers& workers) {
+  if (std::holds_alternative<RowCosts>(job.input)) {
+    return std::make_unique<RowSession>(job, kernels, workers);
+  }
+  return std::make_unique<MatrixSession>(job, kernels, workers);
+}
+
+}  // namespace nucleate::cpu

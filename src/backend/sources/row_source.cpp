@@ -1,0 +1,130 @@
+#include "backend/sources/row_source.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstring>
+
+#include "core/sphere.hpp"
+
+namespace nucleate {
+namespace {
+
+Term term_of(Metric metric) {
+  switch (metric) {
+    case Metric::manhattan:
+      return Term::absolutes;
+    case Metric::chebyshev:
+      return Term::largest;
+    case Metric::cosine:
+      return Term::scaled_squares;
+    case Metric::hamming:
+      return Term::mismatches;
+    case Metric::jaccard:
+      return Term::set_differences;
+    case Metric::gower:
+      return Term::capped;
+    default:
+      return Term::squares;
+  }
+}
+
+bool is_wide(const MetricRows& rows) { return rows.type() == ElementType::float64; }
+
+}  // namespace
+
+MetricRows::MetricRows(MatrixView rows, Indices subset, Metric metric, TermsFor terms_for,
+                       Workers& workers)
+    : rows_(rows), row_bytes_(rows.stride() * size_of(rows.type())), subset_(subset) {
+  if (metric == Metric::haversine) place_on_sphere(workers);
+  if (metric == Metric::cosine) measure_norms(terms_for, workers);
+}
+
+void MetricRows::place_on_sphere(Workers& workers) {
+  on_sphere_.resize(3 * size());
+  workers.for_ranges({size(), 200}, [&](Range range) {
+    for (std::size_t i = range.begin; i < range.end; ++i) {
+      const std::size_t row = subset_.empty() ? i : subset_[i];
+      std::ranges::copy(unit_vector(rows_(row, 0), rows_(row, 1)), &on_sphere_[3 * i]);
+    }
+  });
+  rows_ = {on_sphere_.data(), size(), 3};
+  row_bytes_ = sizeof(UnitVector);
+  subset_ = {};
+}
+
+void MetricRows::measure_norms(TermsFor terms_for, Workers& workers) {
+  const SumTerms sum_terms = terms_for(Term::scaled_squares, is_wide(*this), is_wide(*this));
+  factors_.resize(size());
+  workers.for_ranges({size(), cols() / 2 + 50}, [&](Range range) {
+    for (std::size_t i = range.begin; i < range.end; ++i) {
+      // The second scale is for rows whose squares underflow.
+      for (const double scale : {1.0, 0x1p500}) {
+        const RowPair pair{row(i), row(i), scale, 0};
+        TermSums norm{};
+        sum_terms(&pair, 1, cols(), nullptr, &norm);
+        if (norm.sum < 1e-280) continue;
+        factors_[i] = scale / std::sqrt(norm.sum);
+        break;
+      }
+    }
+  });
+}
+
+RowSource::RowSource(const RowCosts& costs, Indices subset, TermsFor terms_for, Workers& workers)
+    : CostSource(subset.empty() ? costs.clients.rows() : subset.size(),
+                 subset.empty() ? costs.sites.value_or(costs.clients).rows() : subset.size()),
+      metric_(costs.distance->metric),
+      clients_(costs.clients, subset, metric_, terms_for, workers) {
+  if (costs.sites) sites_.emplace(*costs.sites, Indices{}, metric_, terms_for, workers);
+  for (const double range : costs.distance->ranges) {
+    column_factors_.push_back(range * kCategoryFactor > 1 ? 1 / range : kCategoryFactor);
+  }
+  sum_terms_ = terms_for(term_of(metric_), is_wide(clients_), is_wide(site_rows()));
+}
+
+void RowSource::ranks(Pairs pairs, double* out) const {
+  constexpr std::size_t kBatch = 64;
+  std::array<RowPair, kBatch> rows;
+  std::array<TermSums, kBatch> sums;
+  const MetricRows& sites = site_rows();
+  for (std::size_t first = 0; first < pairs.size(); first += kBatch) {
+    const std::size_t count = std::min(kBatch, pairs.size() - first);
+    for (std::size_t i = 0; i < count; ++i) {
+      const Index client = pairs.client(first + i);
+      const Index site = pairs.site(first + i);
+      rows[i] = {clients_.row(client), sites.row(site), clients_.factor(client),
+                 sites.factor(site)};
+      __builtin_prefetch(rows[i].client);
+    }
+    sum_terms_(rows.data(), count, clients_.cols(), column_factors_.data(), sums.data());
+    for (std::size_t i = 0; i < count; ++i) out[first + i] = rank_of(rows[i], sums[i]);
+  }
+}
+
+inline double RowSource::rank_of(const RowPair& pair, TermSums sums) const {
+  const auto cols = static_cast<double>(clients_.cols());
+  switch (metric_) {
+    case Metric::cosine:
+      // Half the squared chord, which unlike 1 - cos keeps its precision at small angles.
+      return pair.client_factor == 0 || pair.site_factor == 0 ? 1 : sums.sum / 2;
+    case Metric::haversine:
+      return angle_between(static_cast<const double*>(pair.client),
+                           static_cast<const double*>(pair.site));
+    case Metric::hamming:
+      return sums.sum / cols;
+    case Metric::jaccard:
+      return sums.count == 0 ? 0 : sums.sum / sums.count;
+    case Metric::gower:
+      return sums.count == cols ? 1 : sums.sum / (cols - sums.count);
+    default:
+      return sums.sum;
+  }
+}
+
+bool RowSource::are_twins(Index site, Index other) const {
+  const MetricRows& rows = site_rows();
+  return std::memcmp(rows.row(site), rows.row(other), rows.cols() * size_of(rows.type())) == 0;
+}
+
+}  // namespace nucleate

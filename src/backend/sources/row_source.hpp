@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include "backend/sources/cost_source.hpp"
+#include "core/metric_terms.hpp"
+#include "core/workers.hpp"
+#include "nucleate/matrix.hpp"
+#include "nucleate/metric.hpp"
+
+namespace nucleate {
+
+/// Costs as distances between rows, whose values have been checked.
+struct RowCosts {
+  MatrixView clients;
+  /// In a type at least as wide. Without them, the clients are the sites.
+  std::optional<MatrixView> sites;
+  const Distance* distance;
+};
+
+/// The clients or the sites, as their metric measures them.
+class MetricRows {
+ public:
+  MetricRows(MatrixView rows, Indices subset, Metric metric, TermsFor terms_for, Workers& workers);
+
+  std::size_t size() const { return subset_.empty() ? rows_.rows() : subset_.size(); }
+  std::size_t cols() const { return rows_.cols(); }
+  ElementType type() const { return rows_.type(); }
+  const void* row(std::size_t i) const {
+    const std::size_t stored = subset_.empty() ? i : subset_[i];
+    return static_cast<const std::byte*>(rows_.data()) + stored * row_bytes_;
+  }
+  /// What the row is multiplied by: for cosine, one over its norm, or 0 if it has none.
+  double factor(std::size_t i) const { return factors_.empty() ? 1 : factors_[i]; }
+
+ private:
+  void place_on_sphere(Workers& workers);
+  void measure_norms(TermsFor terms_for, Workers& workers);
+
+  MatrixView rows_;
+  std::size_t row_bytes_;
+  Indices subset_;
+  std::vector<double> on_sphere_;
+  std::vector<double> factors_;
+};
+
+class RowSource final : public CostSource {
+ public:
+  /// A `subset` renumbers those rows as the only clients and sites.
+  RowSource(const RowCosts& costs, Indices subset, TermsFor terms_for, Workers& workers);
+
+  void ranks(Pairs pairs, double* out) const override;
+  bool ranks_are_squares() const override { return metric_ == Metric::euclidean; }
+  bool are_twins(Index site, Index other) const override;
+  std::size_t cycles() const override { return clients_.cols() / 2 + 25; }
+
+  Metric metric() const { return metric_; }
+  bool is_square() const { return !sites_; }
+  const MetricRows& client_rows() const { return clients_; }
+  const MetricRows& site_rows() const { return sites_ ? *sites_ : clients_; }
+
+  /// Stands for the reciprocal of a range of 0.
+  static constexpr double kCategoryFactor = 1e300;
+  /// For `gower`.
+  const std::vector<double>& column_factors() const { return column_factors_; }
+
+ private:
+  double rank_of(const RowPair& pair, TermSums sums) const;
+
+  Metric metric_;
+  MetricRows clients_;
+  std::optional<MetricRows> sites_;
+  std::vector<double> column_factors_;
+  SumTerms sum_terms_;
+};
+
+}  // namespace nucleate

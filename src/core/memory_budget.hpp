@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+#include "core/errors.hpp"
+#include "core/workers.hpp"
+
+namespace nucleate {
+
+/// What a job cannot do without.
+struct MemoryNeeds {
+  std::size_t shared;
+  std::size_t per_thread;
+};
+
+/// The working memory that is left for caches, which never change a result. For the calling thread.
+class MemoryBudget {
+  struct GiveBack {
+    std::size_t bytes;
+    void operator()(MemoryBudget* budget) const { budget->spare_ += bytes; }
+  };
+
+ public:
+  /// Holds some bytes for as long as it lives; null if they were refused.
+  using Lease = std::unique_ptr<MemoryBudget, GiveBack>;
+
+  /// Sets the needs aside, and limits the threads to fit. Rejects a budget that is too small. With
+  /// a `max_memory` of 0, there is a default amount for caches.
+  MemoryBudget(std::size_t max_memory, MemoryNeeds needs, Workers& workers)
+      : is_limited_(max_memory != 0) {
+    if (!is_limited_) return;
+    if (max_memory < needs.shared + needs.per_thread) {
+      reject("max_memory is ", max_memory, " bytes, but this job needs at least ",
+             needs.shared + needs.per_thread);
+    }
+    workers.limit((max_memory - needs.shared) / 2 / needs.per_thread);
+    spare_ = max_memory - needs.shared - workers.count() * needs.per_thread;
+  }
+
+  /// Whether the user set it.
+  bool is_limited() const { return is_limited_; }
+  std::size_t spare() const { return spare_; }
+
+  Lease take(std::size_t bytes) {
+    if (bytes > spare_) return Lease(nullptr, {0});
+    spare_ -= bytes;
+    return Lease(this, {bytes});
+  }
+
+ private:
+  bool is_limited_;
+  std::size_t spare_ = std::size_t{640} << 20;
+};
+
+}  // namespace nucleate

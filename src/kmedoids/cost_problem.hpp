@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstddef>
+#include <limits>
+#include <span>
+#include <vector>
+
+#include "backend/cost_session.hpp"
+#include "core/exact_sum.hpp"
+#include "nucleate/stop_reason.hpp"
+
+namespace nucleate {
+
+inline constexpr Index kNoSite = std::numeric_limits<Index>::max();
+
+/// Clients to be served, and the means to find out what that costs.
+struct CostProblem {
+  const CostJob& job;
+  CostSession& session;
+  const Weights& weights;
+  Workers& workers;
+
+  const CostSource& source() const { return session.source(); }
+  std::size_t clients() const { return source().clients(); }
+  /// Null if the costs come from a matrix or a function.
+  const RowCosts* rows() const { return std::get_if<RowCosts>(&job.input); }
+};
+
+/// Where a search ended.
+struct Outcome {
+  std::vector<Index> sites;
+  /// The site that each client is labelled with where that is known, and else `kNoSite`. May be
+  /// empty.
+  std::vector<Index> known_sites = {};
+  std::size_t n_iter = 0;
+  StopReason stop_reason = StopReason::converged;
+};
+
+/// The weighted sum of every `step`-th cost. Infinite if a client with weight has an infinite one.
+inline double total_cost(std::span<const double> costs, const Weights& weights,
+                         std::size_t step = 1) {
+  ExactSum sum;
+  for (std::size_t client = 0; client * step < costs.size(); ++client) {
+    if (weights[client] == 0) continue;
+    if (costs[client * step] == std::numeric_limits<double>::infinity())
+      return costs[client * step];
+    sum.add(weights[client] * costs[client * step]);
+  }
+  return sum.value();
+}
+
+}  // namespace nucleate

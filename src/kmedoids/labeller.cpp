@@ -1,0 +1,83 @@
+#include "kmedoids/labeller.hpp"
+
+#include <algorithm>
+
+#include "core/typed_rows.hpp"
+
+namespace nucleate {
+
+Labelling label_clients(const CostProblem& problem, Indices sites, Indices known_sites) {
+  const Indices all = problem.session.all_clients();
+  if (known_sites.empty()) {
+    Nearest nearest = problem.session.nearest(all, sites, 1);
+    return {std::move(nearest.slots), std::move(nearest.costs)};
+  }
+  std::vector<Index> slot_of(problem.source().sites());
+  for (Index slot = 0; slot < sites.size(); ++slot) slot_of[sites[slot]] = slot;
+  std::vector<Index> unknown;
+  std::ranges::copy_if(all, std::back_inserter(unknown),
+                       [&](Index client) { return known_sites[client] == kNoSite; });
+  std::vector<Index> serving(known_sites.begin(), known_sites.end());
+  if (!unknown.empty()) {
+    const Nearest nearest = problem.session.nearest(unknown, sites, 1);
+    for (std::size_t i = 0; i < unknown.size(); ++i) serving[unknown[i]] = sites[nearest.slots[i]];
+  }
+
+  Labelling labelling{std::vector<std::int32_t>(all.size()), std::vector<double>(all.size())};
+  problem.workers.for_ranges({all.size(), problem.source().cycles()}, [&](Range range) {
+    problem.source().costs(
+        {all.subspan(range.begin, range.size()), {&serving[range.begin], range.size()}},
+        &labelling.costs[range.begin]);
+    for (std::size_t i = range.begin; i < range.end; ++i) {
+      labelling.labels[i] = static_cast<std::int32_t>(slot_of[serving[i]]);
+    }
+  });
+  return labelling;
+}
+
+void label_medoids(const CostSource& source, Indices medoids, std::vector<std::int32_t>& labels) {
+  for (std::int32_t slot = 0; slot < std::ssize(medoids); ++slot) {
+    const Index row = medoids[slot];
+    if (labels[row] != slot && source.cost(row, row) <= source.cost(row, medoids[labels[row]])) {
+      labels[row] = slot;
+    }
+  }
+}
+
+Labeller::Labeller(const CostProblem& problem, std::size_t medoids) : problem_(problem) {
+  const RowCosts* rows = problem.rows();
+  if (rows == nullptr || !problem.job.subset.empty() ||
+      (rows->distance->metric != Metric::euclidean &&
+       rows->distance->metric != Metric::sqeuclidean)) {
+    return;
+  }
+  MemoryBudget& budget = problem.job.budget;
+  const MatrixView points = rows->clients;
+  // More than the engine needs for any values. It is only the quicker way to the same labels.
+  const std::size_t ample =
+      400 * (medoids + 64) * (points.cols() + 8) + 32 * points.rows() + (1 << 20);
+  if (budget.is_limited() && budget.spare() / 2 < ample) return;
+  lease_ = budget.take(budget.spare() / 2);
+  engine_ = open_session({.points = points,
+                          .weights = problem.weights,
+                          .purpose = Purpose::fit,
+                          .n_clusters = medoids,
+                          .center_type = points.type(),
+                          .max_memory = budget.is_limited() ? lease_.get_deleter().bytes : 0},
+                         problem.job.device, problem.workers);
+}
+
+std::vector<std::int32_t> Labeller::operator()(Indices medoids) {
+  std::vector<std::int32_t> labels;
+  if (engine_) {
+    const std::vector<std::size_t> rows(medoids.begin(), medoids.end());
+    engine_->assign(gather_rows(problem_.rows()->clients, rows));
+    labels.assign(engine_->labels().begin(), engine_->labels().end());
+  } else {
+    labels = label_clients(problem_, medoids).labels;
+  }
+  label_medoids(problem_.source(), medoids, labels);
+  return labels;
+}
+
+}  // namespace nucleate

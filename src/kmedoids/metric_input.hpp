@@ -1,0 +1,23 @@
+// Checks of rows against their metric, at the library's boundary.
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "core/workers.hpp"
+#include "nucleate/matrix.hpp"
+#include "nucleate/metric.hpp"
+
+namespace nucleate {
+
+/// Rejects the first value that the metric cannot take. `name` is what the message calls the rows.
+/// `is_fit` also rejects rows so small that all their squares would underflow.
+void check_rows(MatrixView rows, Metric metric, std::string_view name, bool is_fit,
+                Workers& workers);
+
+/// The metric with what it learns from checked rows.
+Distance fit_distance(MatrixView rows, Metric metric, std::span<const std::size_t> categorical);
+
+void check_distance(const Distance& distance, std::size_t cols);
+
+}  // namespace nucleate

@@ -1,0 +1,122 @@
+#include "kmedoids/starts.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "backend/seed_distances.hpp"
+#include "core/errors.hpp"
+#include "seeding/seeding.hpp"
+
+namespace nucleate {
+namespace {
+
+class CostsToSeeds final : public SeedSpace {
+ public:
+  explicit CostsToSeeds(const CostProblem& problem)
+      : problem_(problem), distances_(problem.clients(), problem.weights, problem.workers) {}
+
+  void add_seeds(const Rows& seeds) override {
+    double* const nearest = distances_.data();
+    problem_.session.near_pairs(problem_.session.all_clients(), nearest,
+                                std::vector<Index>(seeds.begin(), seeds.end()),
+                                [&](Indices clients, Indices, const double* costs) {
+                                  for (std::size_t i = 0; i < clients.size(); ++i) {
+                                    nearest[clients[i]] = std::min(nearest[clients[i]], costs[i]);
+                                  }
+                                });
+    // Whatever a seed costs itself, it must not be drawn again.
+    for (const std::size_t seed : seeds) nearest[seed] = 0;
+    distances_.rescale();
+  }
+
+  std::vector<Draw> draw(std::span<const std::uint64_t> random_bits) override {
+    return distances_.draw(random_bits);
+  }
+  std::vector<SampledRow> sample(std::size_t size, std::uint64_t random_bits) override {
+    return distances_.sample(size, random_bits);
+  }
+
+  std::vector<std::uint64_t> gains(const Rows& candidates,
+                                   std::span<const SampledRow> sample) override {
+    std::vector<Index> sites(candidates.begin(), candidates.end());
+    std::ranges::sort(sites);
+    sites.erase(std::unique(sites.begin(), sites.end()), sites.end());
+    masses_.resize(problem_.clients());
+    gains_.resize(problem_.clients());
+    std::vector<Index> clients;
+    for (const auto [row, mass] : sample) {
+      clients.push_back(static_cast<Index>(row));
+      masses_[row] = mass;
+    }
+    for (const Index site : sites) gains_[site] = 0;
+    const double* const nearest = distances_.data();
+    problem_.session.near_pairs(
+        clients, nearest, sites, [&](Indices rows, Indices at, const double* costs) {
+          for (std::size_t i = 0; i < rows.size(); ++i) {
+            if (costs[i] >= nearest[rows[i]]) continue;
+            gains_[at[i]] += mass_removed(masses_[rows[i]], nearest[rows[i]], costs[i]);
+          }
+        });
+    std::vector<std::uint64_t> gains(candidates.size());
+    std::ranges::transform(candidates, gains.begin(), [&](std::size_t row) { return gains_[row]; });
+    return gains;
+  }
+
+  double nearest(std::size_t row, const Rows& seeds, double limit) const override {
+    for (const std::size_t seed : seeds) {
+      limit = std::min(limit, row == seed ? 0 : problem_.source().cost(row, seed));
+    }
+    return limit;
+  }
+
+ private:
+  const CostProblem& problem_;
+  SeedDistances distances_;
+  std::vector<std::uint64_t> masses_;
+  std::vector<std::uint64_t> gains_;
+};
+
+/// Adds the lowest rows that are left, which is needed only once the loss cannot fall.
+std::vector<Index> filled_up(const Rows& chosen, std::size_t count) {
+  std::vector<Index> medoids(chosen.begin(), chosen.end());
+  std::vector<bool> is_taken(count);
+  for (const std::size_t row : chosen) {
+    if (row < count) is_taken[row] = true;
+  }
+  for (Index row = 0; medoids.size() < count; ++row) {
+    if (!is_taken[row]) medoids.push_back(row);
+  }
+  return medoids;
+}
+
+}  // namespace
+
+std::vector<Index> random_medoids(const CostProblem& problem, std::size_t count, Random random) {
+  return filled_up(
+      draw_by_weight(problem.weights, problem.clients(), count, random, problem.workers), count);
+}
+
+std::vector<Index> spread_medoids(const CostProblem& problem, std::size_t count, bool greedy,
+                                  Random random) {
+  CostsToSeeds space(problem);
+  const SeedingPlan plan{problem.weights, problem.clients(), count, greedy};
+  return filled_up(draw_by_distance(plan, space, random, problem.workers), count);
+}
+
+std::vector<Index> checked_sites(std::span<const std::size_t> sites, std::size_t site_count,
+                                 std::string_view name) {
+  std::unordered_map<std::size_t, std::size_t> places;
+  for (std::size_t i = 0; i < sites.size(); ++i) {
+    if (sites[i] >= site_count) {
+      reject("entry ", i, " of ", name, " is ", sites[i], ", but the indices end at ",
+             site_count - 1);
+    }
+    if (const auto [earlier, is_new] = places.try_emplace(sites[i], i); !is_new) {
+      reject("the index ", sites[i], " is repeated in ", name, ", at entries ", earlier->second,
+             " and ", i, " (counting from 0)");
+    }
+  }
+  return {sites.begin(), sites.end()};
+}
+
+}  // namespace nucleate

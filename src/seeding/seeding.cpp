@@ -1,0 +1,113 @@
+#include "seeding/seeding.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "core/mass.hpp"
+#include "core/sampler.hpp"
+
+namespace nucleate {
+namespace {
+
+/// A little over scikit-learn's 2 + ln k; and twice it while a sample blurs the scores.
+std::size_t trials_per_seed(const SeedingPlan& plan, std::size_t chosen) {
+  if (!plan.greedy) return 1;
+  const std::size_t bits = std::bit_width(plan.seeds);
+  return seed_sample_size(chosen) < 2 * plan.rows ? 6 + bits : 4 + bits * 7 / 10;
+}
+
+/// How many seeds to try for in one pass. Few against those already chosen, so that the scores
+/// stay nearly current; few against the rows, so that rejection costs less than the pass.
+std::size_t seeds_in_round(const SeedingPlan& plan, std::size_t chosen, std::size_t trials) {
+  const std::size_t most = std::min({chosen / 4, plan.rows / 32, kMaxSeedBatch / trials});
+  return std::clamp<std::size_t>(most, 1, plan.seeds - chosen);
+}
+
+/// The mass that each candidate would remove: its own row's exactly, and the others' from a sample.
+std::vector<double> estimate_gains(const std::vector<Draw>& draws, std::size_t seeds,
+                                   Random& random, SeedSpace& space) {
+  Rows candidates(draws.size());
+  std::ranges::transform(draws, candidates.begin(), &Draw::row);
+  const auto sample = space.sample(seed_sample_size(seeds), random.next());
+  const auto sampled = space.gains(candidates, sample);
+  std::vector<double> gains;
+  for (std::size_t i = 0; i < draws.size(); ++i) {
+    const auto own = std::ranges::lower_bound(sample, draws[i].row, {}, &SampledRow::row);
+    const std::uint64_t counted = own != sample.end() && own->row == draws[i].row ? own->mass : 0;
+    gains.push_back(static_cast<double>(sampled[i] + draws[i].mass) - static_cast<double>(counted));
+  }
+  return gains;
+}
+
+/// Takes the best of each `trials` draws that survive the seeds picked before them.
+Rows pick_seeds(const SeedSpace& space, const std::vector<Draw>& draws,
+                const std::vector<double>& gains, std::size_t trials, Random random) {
+  Rows rows;
+  std::size_t survivors = 0;
+  std::size_t best = 0;
+  double best_gain = -1;
+  for (std::size_t i = 0; i < draws.size(); ++i) {
+    const double distance = space.nearest(draws[i].row, rows, draws[i].distance);
+    const double share_left = distance / draws[i].distance;
+    if (random.uniform() >= share_left) continue;
+    const double gain = gains[i] * share_left;
+    if (gain > best_gain) {
+      best = i;
+      best_gain = gain;
+    }
+    if (++survivors % trials == 0) {
+      rows.push_back(draws[best].row);
+      best_gain = -1;
+    }
+  }
+  return rows;
+}
+
+}  // namespace
+
+Rows draw_by_weight(const Weights& weights, std::size_t rows, std::size_t count, Random random,
+                    Workers& workers) {
+  std::vector<bool> taken(rows);
+  Rows chosen;
+  double largest = weights.magnitudes().largest;
+  while (largest > 0) {
+    const double scale = mass_scale(largest, rows);
+    // Rows taken in this round keep their mass until the next, since the sampler has summed it.
+    const auto mass_of = [&weights, scale, was_taken = taken](std::size_t row) {
+      return was_taken[row] ? 0 : to_mass(weights[row], scale);
+    };
+    const Sampler sampler(rows, mass_of, workers);
+    for (const std::uint64_t bits : random.next(2 * count)) {
+      const std::size_t row = sampler.draw(bits).row;
+      if (!taken[row]) chosen.push_back(row);
+      taken[row] = true;
+      if (chosen.size() == count) return chosen;
+    }
+    largest = 0;
+    for (std::size_t row = 0; row < rows; ++row) {
+      if (!taken[row]) largest = std::max(largest, weights[row]);
+    }
+  }
+  return chosen;
+}
+
+Rows draw_by_distance(const SeedingPlan& plan, SeedSpace& space, Random random, Workers& workers) {
+  Rows seeds = draw_by_weight(plan.weights, plan.rows, 1, random.fork(0), workers);
+  Rows newest = seeds;
+  while (seeds.size() < plan.seeds) {
+    workers.report({"seeding", seeds.size(), plan.seeds});
+    space.add_seeds(newest);
+    const std::size_t trials = trials_per_seed(plan, seeds.size());
+    Random round = random.fork(seeds.size());
+    const auto draws = space.draw(round.next(trials * seeds_in_round(plan, seeds.size(), trials)));
+    if (draws.empty()) break;
+
+    const auto gains = plan.greedy ? estimate_gains(draws, seeds.size(), round, space)
+                                   : std::vector<double>(draws.size());
+    newest = pick_seeds(space, draws, gains, trials, round);
+    seeds.insert(seeds.end(), newest.begin(), newest.end());
+  }
+  return seeds;
+}
+
+}  // namespace nucleate

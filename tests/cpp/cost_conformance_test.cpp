@@ -1,0 +1,130 @@
+// Every screen for medoids must bound the exact costs, and lead to the reference's results.
+
+#include <gtest/gtest.h>
+
+#include <functional>
+
+#include "backend/cpu/medoids/cpu_cost_session.hpp"
+#include "kmedoids/alternate.hpp"
+#include "kmedoids/most_central.hpp"
+#include "kmedoids/starts.hpp"
+#include "kmedoids/swap/landscape.hpp"
+#include "kmedoids/swap/swap_search.hpp"
+#include "random_costs.hpp"
+#include "sets_under_test.hpp"
+
+namespace nucleate {
+namespace {
+
+using testing::RandomCosts;
+
+/// Runs `body` on some kernels, with threads and room for caches as the seed has them. Without
+/// kernels, on the reference.
+template <class Body>
+auto on_back_end(const RandomCosts& costs, const cpu::Kernels* kernels, std::uint64_t seed,
+                 const Body& body) {
+  Random random = Random(seed).fork(2);
+  const auto threads = testing::pick<std::size_t>(random, {1, 2, 3, 8});
+  const auto spare = testing::pick<std::size_t>(random, {0, 0, 0, 40'000, 400'000});
+  Workers workers({.n_threads = kernels == nullptr ? 1 : threads}, Workers::kWorthAThread / 100);
+  MemoryBudget budget(kernels == nullptr ? 0 : spare, {0, 1}, workers);
+  const CostJob job{costs.input, {}, Purpose::fit, false, kernels == nullptr ? "reference" : "cpu",
+                    budget};
+  const auto session = kernels == nullptr ? open_cost_session(job, workers)
+                                          : cpu::open_cost_session(job, *kernels, workers);
+  const Weights weights(costs.problem.weights, costs.rows());
+  return body(CostProblem{job, *session, weights, workers});
+}
+
+void expect_bounded_sums(const CostProblem& problem, Indices sites) {
+  std::vector<double> bounds(sites.size());
+  const CostGroup group{problem.session.all_clients(), sites, bounds.data()};
+  problem.session.bound_sums({&group, 1}, problem.weights);
+  for (std::size_t i = 0; i < sites.size(); ++i) {
+    ASSERT_LE(bounds[i], sum_of_costs(problem, group.clients, sites[i])) << "site " << sites[i];
+  }
+}
+
+/// Also after random swaps, which move horizons under whatever the back end has kept.
+void expect_bounded_profits(const CostProblem& problem, const std::vector<Index>& start,
+                            Random random) {
+  const Indices all = problem.session.all_clients();
+  const Nearest nearest = problem.session.nearest(all, start, Landscape::depth_for(start));
+  const double loss = total_cost(nearest.costs, problem.weights, nearest.depth);
+  if (loss == 0) return;
+  Landscape landscape(problem, start, nearest, {0, 2 * loss, 0.25});
+  Solution solution = landscape.solution_of(start);
+  problem.session.expect_sweeps(all);
+  SwapScratch scratch;
+  for (int sweep = 0; sweep < 2; ++sweep) {
+    const std::vector<Ticks> bounds = problem.session.bound_profits(all, solution.standing());
+    if (sweep == 0) landscape.columns().fetch(all, start);
+    for (const Index site : all) {
+      if (solution.is_open(site)) continue;
+      ASSERT_GE(bounds[site], solution.best_swap(site, scratch).profit) << "site " << site;
+    }
+    for (Index slot = 0; slot < start.size(); slot += 2) {
+      const auto site = static_cast<Index>(testing::below(random, all.size()));
+      if (!solution.is_open(site)) solution.swap(site, slot, scratch);
+    }
+    landscape.reveal(solution);
+    ASSERT_EQ(solution.loss(), landscape.solution_of(solution.sites()).loss());
+  }
+  problem.session.expect_sweeps({});
+}
+
+struct Results {
+  std::vector<Index> start;
+  Nearest nearest;
+  Outcome outcome;
+};
+
+Results search(const CostProblem& problem, std::size_t k, std::uint64_t seed) {
+  Results results;
+  const Random random(seed);
+  results.start = seed % 5 == 0
+                      ? built_medoids(problem, std::min<std::size_t>(k, 4))
+                      : spread_medoids(problem, k, /*greedy=*/seed % 5 == 1 && k < 20, random);
+  results.nearest = problem.session.nearest(problem.session.all_clients(), results.start,
+                                            Landscape::depth_for(results.start));
+  const Effort effort = seed % 7 == 0 && problem.clients() < 150 ? Effort::high : Effort::medium;
+  results.outcome = seed % 4 == 0 ? alternate(problem, results.start, {.max_iter = 5})
+                                  : swap_search(problem, results.start, {.effort = effort}, random);
+  return results;
+}
+
+class CostConformance : public ::testing::TestWithParam<InstructionSet> {};
+
+TEST_P(CostConformance, BoundsHold) {
+  for (std::uint64_t seed = 0; seed < problem_count() && !HasFailure(); ++seed) {
+    const RandomCosts costs(seed);
+    SCOPED_TRACE(costs.description);
+    on_back_end(costs, GetParam().kernels, seed, [&](const CostProblem& problem) {
+      const std::vector<Index> start = random_medoids(problem, costs.k(), Random(seed));
+      expect_bounded_sums(problem, start);
+      expect_bounded_profits(problem, start, Random(seed));
+    });
+  }
+}
+
+TEST_P(CostConformance, SearchesEqualTheReference) {
+  for (std::uint64_t seed = 1000; seed < 1000 + problem_count() && !HasFailure(); ++seed) {
+    const RandomCosts costs(seed);
+    SCOPED_TRACE(costs.description);
+    const auto run = [&](const CostProblem& problem) { return search(problem, costs.k(), seed); };
+    const Results expected = on_back_end(costs, nullptr, seed, run);
+    const Results actual = on_back_end(costs, GetParam().kernels, seed, run);
+    ASSERT_EQ(actual.start, expected.start);
+    EXPECT_EQ(actual.nearest.slots, expected.nearest.slots);
+    EXPECT_EQ(actual.nearest.costs, expected.nearest.costs);
+    EXPECT_EQ(actual.outcome.sites, expected.outcome.sites);
+    EXPECT_EQ(actual.outcome.known_sites, expected.outcome.known_sites);
+    EXPECT_EQ(actual.outcome.n_iter, expected.outcome.n_iter);
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(, CostConformance, ::testing::ValuesIn(sets_under_test()),
+                         [](const auto& test) { return test.param.name; });
+
+}  // namespace
+}  // namespace nucleate
