@@ -35,19 +35,19 @@ def _as_floats(array: NDArray[Any]) -> Floats:
         array.dtype == dtype
         and array.flags.aligned
         and column_step == dtype.itemsize
-        and row_step >= array.shape[1] * dtype.itemsize
+        and (len(array) == 1 or row_step >= array.shape[1] * dtype.itemsize)
     )
     return array if in_place else np.array(array, dtype=dtype, order="C")
 
 
-def _reject_masked(array: object, name: str) -> None:
+def reject_masked(array: object, name: str) -> None:
     if np.ma.isMaskedArray(array) and np.ma.is_masked(array):
         raise ValueError(f"{name} has masked values; fill them in or drop their rows")
 
 
 def as_matrix(array: Any, name: str) -> Floats:
     if not _is_plain(array):
-        _reject_masked(array, name)
+        reject_masked(array, name)
         array = check_array(array, ensure_all_finite=False, input_name=name)
     return _as_floats(array)
 
@@ -60,19 +60,44 @@ def as_samples(estimator: BaseEstimator, X: Any, *, reset: bool) -> Floats:
             fitted["n_features_in_"] = X.shape[1]
         if fitted.get("n_features_in_") == X.shape[1]:
             return _as_floats(X)
-    _reject_masked(X, "X")
+    reject_masked(X, "X")
     return _as_floats(validate_data(estimator, X, reset=reset, ensure_all_finite=False))
 
 
-def as_weights(sample_weight: ArrayLike | None, n_samples: int) -> NDArray[np.float64] | None:
+def as_costs(array: Any, name: str) -> Floats:
+    """A condensed matrix, or one in either memory order. Copies only if it must."""
+    reject_masked(array, name)
+    if np.ndim(array) == 1:
+        values = np.asarray(array)
+        return as_matrix(values[None], name)[0] if values.size else np.empty(0)
+    if not _is_plain(array):
+        array = check_array(array, ensure_all_finite=False, input_name=name)
+    return _as_floats(array.T).T if array.strides[0] < array.strides[1] else _as_floats(array)
+
+
+def as_indices(values: Any, name: str) -> list[int]:
+    """A list of row or site numbers. The extension checks their range."""
+    array = np.asarray(sorted(values) if isinstance(values, set | frozenset) else values)
+    if array.ndim != 1 or (array.size > 0 and array.dtype.kind not in "iu"):
+        raise ValueError(
+            f"{name} must be a list of indices, not {array.dtype} values of shape {array.shape}"
+        )
+    if negative := np.flatnonzero(array < 0).tolist():
+        raise ValueError(f"entry {negative[0]} of {name} is negative: {array[negative[0]]}")
+    return list(array.tolist())
+
+
+def as_weights(
+    sample_weight: ArrayLike | None, n_samples: int, name: str = "sample_weight"
+) -> NDArray[np.float64] | None:
     if sample_weight is None:
         return None
-    _reject_masked(sample_weight, "sample_weight")
+    reject_masked(sample_weight, name)
     given = np.asarray(sample_weight)
     if given.dtype.kind == "c":
-        raise ValueError("sample_weight is complex; it needs real numbers")
+        raise ValueError(f"{name} is complex; it needs real numbers")
     if given.ndim == 0:
         return np.full(n_samples, given, dtype=np.float64)
     if given.shape != (n_samples,):
-        raise ValueError(f"sample_weight.shape == {given.shape}, expected {(n_samples,)}")
+        raise ValueError(f"{name}.shape == {given.shape}, expected {(n_samples,)}")
     return np.require(given, np.float64, ["C", "A"])

@@ -1,6 +1,5 @@
 from __future__ import annotations
 
-import sys
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext
@@ -8,18 +7,12 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import (
-    BaseEstimator,
-    ClassNamePrefixFeaturesOutMixin,
-    ClusterMixin,
-    TransformerMixin,
-)
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils import Tags, check_random_state
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils import check_random_state
 
 from nucleate import _native
 from nucleate._arrays import Floats, Labels, as_matrix, as_samples, as_weights
+from nucleate._clusterer import Clusterer
 from nucleate._parameters import (
     RandomState,
     Settings,
@@ -32,7 +25,7 @@ from nucleate._parameters import (
 )
 
 
-class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, BaseEstimator):
+class KMeans(Clusterer):
     """Exact k-means clustering, with the parameters of `sklearn.cluster.KMeans`.
 
     Parameters
@@ -110,38 +103,6 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
         self.n_threads = n_threads
         self.max_memory = max_memory
 
-    def fit(self, X: ArrayLike, y: Any = None, sample_weight: ArrayLike | None = None) -> KMeans:
-        """Cluster the rows of `X`. If that fails, the estimator stays as it was."""
-        before = dict(vars(self))
-        try:
-            n_empty = self._fit(as_samples(self, X, reset=True), sample_weight)
-        except BaseException:
-            self.__dict__ = before
-            raise
-        if self.verbose:
-            outcome = f"{self.n_iter_} iterations ({self.stop_reason_}), inertia {self.inertia_}"
-            print(outcome, file=sys.stderr)
-        if n_empty:
-            warnings.warn(
-                f"Number of distinct clusters ({self.n_clusters - n_empty}) found smaller than "
-                f"n_clusters ({self.n_clusters}). X may have too few distinct rows.",
-                ConvergenceWarning,
-                stacklevel=2,
-            )
-        return self
-
-    def fit_predict(
-        self, X: ArrayLike, y: Any = None, sample_weight: ArrayLike | None = None
-    ) -> Labels:
-        """Fit, and return `labels_`."""
-        return self.fit(X, sample_weight=sample_weight).labels_
-
-    def fit_transform(
-        self, X: ArrayLike, y: Any = None, sample_weight: ArrayLike | None = None
-    ) -> Floats:
-        """Fit, and return `transform(X)`."""
-        return self.fit(X, sample_weight=sample_weight).transform(X)
-
     def predict(self, X: ArrayLike) -> Labels:
         """Return each row's nearest centre. Ties go to the lowest index."""
         return _native.predict(*self._query(X))
@@ -158,8 +119,8 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
         points, centers, settings = self._query(X)
         return -_native.inertia(points, centers, as_weights(sample_weight, len(points)), settings)
 
-    def _fit(self, points: Floats, sample_weight: ArrayLike | None) -> int:
-        """Set the fitted attributes, and return the number of empty clusters."""
+    def _fit(self, X: ArrayLike, sample_weight: ArrayLike | None) -> None:
+        points = as_samples(self, X, reset=True)
         n_clusters = whole_number("n_clusters", self.n_clusters)
         n_init = 0 if self.n_init == "auto" else whole_number("n_init", self.n_init)
         weights = as_weights(sample_weight, len(points))
@@ -186,7 +147,13 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
             best = min(runs, key=lambda run: run[2])
         self.cluster_centers_, self.labels_, self.inertia_, self.n_iter_ = best[:4]
         self.stop_reason_, self.device_, n_empty = best[4:]
-        return n_empty
+        if n_empty:
+            warnings.warn(
+                f"Number of distinct clusters ({n_clusters - n_empty}) found smaller than "
+                f"n_clusters ({n_clusters}). X may have too few distinct rows.",
+                ConvergenceWarning,
+                stacklevel=3,
+            )
 
     def _given_centers(self, points: Floats, n_init: int) -> Iterator[Floats | None]:
         """The start of each call to the extension; None lets it seed and restart by itself."""
@@ -210,8 +177,7 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
             yield as_matrix(self.init, "init")
 
     def _query(self, X: ArrayLike) -> tuple[Floats, Floats, Settings]:
-        if not self.__sklearn_is_fitted__():
-            check_is_fitted(self)
+        self._check_fitted()
         return (
             as_samples(self, X, reset=False),
             as_matrix(self.cluster_centers_, "cluster_centers_"),
@@ -221,11 +187,3 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
     @property
     def _n_features_out(self) -> int:
         return len(self.cluster_centers_)
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "cluster_centers_")
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
-        return tags

@@ -1,3 +1,6 @@
+from collections.abc import Callable
+from typing import TypeAlias
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -6,10 +9,14 @@ from nucleate._parameters import Settings
 
 __version__: str
 
+_Costs: TypeAlias = Floats | tuple[int, int, Callable[[int, int], float]]
+_Distance: TypeAlias = tuple[str, list[float]]
+_Weights: TypeAlias = NDArray[np.float64] | None
+
 def instruction_sets() -> list[str]: ...
 def kmeans(
     points: Floats,
-    weights: NDArray[np.float64] | None,
+    weights: _Weights,
     n_clusters: int,
     centers: Floats | None,
     random_init: bool,
@@ -25,7 +32,39 @@ def predict(points: Floats, centers: Floats, settings: Settings, /) -> Labels: .
 def assign(
     points: Floats, centers: Floats, settings: Settings, /
 ) -> tuple[Labels, NDArray[np.float64]]: ...
-def inertia(
-    points: Floats, centers: Floats, weights: NDArray[np.float64] | None, settings: Settings
-) -> float: ...
+def inertia(points: Floats, centers: Floats, weights: _Weights, settings: Settings) -> float: ...
 def transform(points: Floats, centers: Floats, out: Floats, settings: Settings, /) -> None: ...
+def kmedoids(
+    data: _Costs,
+    metric: str | None,
+    categorical: list[int],
+    weights: _Weights,
+    n_clusters: int,
+    method: str,
+    effort: str,
+    init: str | list[int],
+    n_init: int,
+    max_iter: int,
+    seed: int,
+    settings: Settings,
+) -> tuple[NDArray[np.intp], Labels, float, int, str, str, str, list[float]]: ...
+def nearest_medoids(
+    data: _Costs,
+    medoids: list[int] | tuple[Floats, _Distance],
+    weights: _Weights,
+    settings: Settings,
+) -> tuple[Labels, float]: ...
+def medoid_distances(
+    data: _Costs, medoids: list[int] | tuple[Floats, _Distance], out: Floats, settings: Settings, /
+) -> None: ...
+def p_median(
+    costs: Floats,
+    p: int,
+    weights: _Weights,
+    fixed: list[int],
+    effort: str,
+    bound: bool,
+    seed: int,
+    settings: Settings,
+) -> tuple[NDArray[np.intp], Labels, float, float | None]: ...
+def rows_of_costs(costs: Floats, /) -> int: ...

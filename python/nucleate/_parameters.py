@@ -33,6 +33,13 @@ def one_of(name: str, value: Any, *choices: str) -> str:
     raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}")
 
 
+def name_of(name: str, value: Any) -> str:
+    """One of the names that the extension knows and checks."""
+    if isinstance(value, str):
+        return value
+    raise ValueError(f"{name} must be a string, not {value!r}")
+
+
 def seed_from(random_state: RandomState) -> int:
     """An integer is the seed itself, as on the command line; a generator is drawn from."""
     if isinstance(random_state, int | np.integer):

@@ -31,3 +31,36 @@ def assert_self_consistent(model, X, weights=None):
 
 def fitted_bytes(model):
     return model.cluster_centers_.tobytes(), model.labels_.tobytes(), model.inertia_, model.n_iter_
+
+
+def line_distances(places):
+    return abs(col(places) - col(places).T)
+
+
+def gower(X, Y, ranges):
+    """A range of 0 marks categories."""
+    sizes = abs(X[:, None] - Y[None])
+    terms = np.where(ranges > 0, np.minimum(sizes / np.where(ranges > 0, ranges, 1), 1), sizes > 0)
+    shared = ~np.isnan(sizes)
+    counts = shared.sum(axis=2)
+    return np.where(counts > 0, np.where(shared, terms, 0).sum(axis=2) / np.maximum(counts, 1), 1)
+
+
+def service_cost(costs, sites, weights=None):
+    cheapest = costs[:, list(sites)].min(axis=1)
+    if weights is None:
+        return math.fsum(cheapest)
+    return math.fsum(cheapest[weights > 0] * weights[weights > 0])
+
+
+def best_swap_cost(costs, sites, weights=None, fixed=()):
+    """The lowest cost that exchanging one site can give."""
+    return min(
+        service_cost(costs, [*set(sites) - {closed}, opened], weights)
+        for closed in set(sites) - set(fixed)
+        for opened in range(costs.shape[1])
+    )
+
+
+def fitted_medoids(model):
+    return model.medoid_indices_.tolist(), model.labels_.tobytes(), model.inertia_, model.n_iter_

@@ -17,8 +17,11 @@ linux_only = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 PRELUDE = """
 import os, signal, sys, threading
 import numpy as np
-from nucleate import KMeans
+from nucleate import KMeans, KMedoids
 rng = np.random.default_rng(0)
+
+def status(key):
+    return 1024 * int(open("/proc/self/status").read().split(key + ":")[1].split()[0])
 """
 
 
@@ -68,8 +71,16 @@ def test_the_gil_is_released(rng):
     assert not finished_first
 
 
-@pytest.mark.parametrize("phase", ["seeding", "iterating"])
-def test_ctrl_c_stops_a_fit_that_would_take_hours(phase):
+@pytest.mark.parametrize(
+    ("phase", "model"),
+    [
+        ("seeding", "KMeans(8192)"),
+        ("iterating", "KMeans(8192, init='random')"),
+        ("swapping", "KMedoids(5, method='swap')"),
+        ("iterating", "KMedoids(5, method='alternate')"),
+    ],
+)
+def test_ctrl_c_stops_a_fit_that_would_take_hours(phase, model):
     output = run_alone(f"""
         class Interrupter:
             def write(self, bar):
@@ -81,9 +92,8 @@ def test_ctrl_c_stops_a_fit_that_would_take_hours(phase):
         signal.signal(signal.SIGINT, signal.default_int_handler)
         sys.stderr = Interrupter()
         X = rng.random((200000, 64), dtype="f4")
-        init = "random" if "{phase}" == "iterating" else "k-means++"
         try:
-            KMeans(8192, init=init, n_init=10000, verbose=1).fit(X)
+            {model}.set_params(n_init=10000, verbose=1).fit(X)
         except KeyboardInterrupt:
             print("interrupted", KMeans(2).fit(np.eye(2)).inertia_)
     """)
@@ -141,9 +151,6 @@ def test_python_can_exit_during_a_fit_on_a_daemon_thread():
 )
 def test_keeps_to_its_memory_budget(shape, k, budget):
     grown, same = run_alone(f"""
-        def status(key):
-            return 1024 * int(open("/proc/self/status").read().split(key + ":")[1].split()[0])
-
         X = rng.random({shape}, dtype="f4")
         fit = lambda X, budget: KMeans({k}, max_iter=5, max_memory=budget, random_state=0).fit(X)
         before = status("VmRSS")
@@ -153,3 +160,36 @@ def test_keeps_to_its_memory_budget(shape, k, budget):
     """)
     assert int(grown) <= budget
     assert same == "True"
+
+
+@linux_only
+@pytest.mark.parametrize(
+    ("shape", "k", "method", "budget"),
+    [
+        ((10000, 4), 10, "swap", 32e6),
+        ((10000, 48), 100, "swap", 12e6),
+        ((200000, 4), 50, "alternate", 28e6),
+        ((200000, 4), 20, "narrowed", 64e6),
+    ],
+)
+def test_medoids_keep_to_their_memory_budget(shape, k, method, budget):
+    [grown] = run_alone(f"""
+        X = rng.random({shape}, dtype="f4")
+        KMedoids(5, method="{method}").fit(X[:500])  # Brings the code into memory.
+        before = status("VmRSS")
+        model = KMedoids({k}, method="{method}", max_iter=3, max_memory={budget}).fit(X)
+        print(status("VmHWM") - before - model.labels_.nbytes)
+    """)
+    assert int(grown) <= budget
+
+
+@linux_only
+@pytest.mark.parametrize("shape", [(6000, 6000), (6000 * 5999 // 2,)])
+def test_a_matrix_is_neither_copied_nor_expanded(shape):
+    [grown] = run_alone(f"""
+        D = rng.random({shape}, dtype="f4").T
+        before = status("VmRSS")
+        KMedoids(10, metric="precomputed").fit(D)
+        print((status("VmHWM") - before) / D.nbytes)
+    """)
+    assert float(grown) < 0.5

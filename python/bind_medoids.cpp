@@ -1,0 +1,129 @@
+#include <nanobind/stl/variant.h>
+
+#include <variant>
+
+#include "conversions.hpp"
+
+namespace nucleate {
+namespace {
+
+using AnyArray = nb::ndarray<nb::ro, nb::device::cpu>;
+using Rows = std::vector<std::size_t>;
+/// The numbers of clients and sites, and a function of one of each.
+using Computed = std::tuple<std::size_t, std::size_t, nb::callable>;
+/// Rows, or costs: stored or computed.
+using Data = std::variant<Computed, AnyArray>;
+/// With rows: the centres, and the metric with its ranges. With costs: the medoids' indices.
+using Centers = std::tuple<Array, std::tuple<std::string, std::vector<double>>>;
+using Medoids = std::variant<Centers, Rows>;
+
+MatrixView rows_of(const Data& data) { return view_of(std::get<AnyArray>(data)); }
+
+/// `data` must outlive the result.
+CostMatrix costs_of(const Data& data) {
+  if (const auto* computed = std::get_if<Computed>(&data)) {
+    const auto& [clients, sites, function] = *computed;
+    return CostMatrix::computed(clients, sites, [call = nb::handle(function)](auto i, auto j) {
+      const nb::gil_scoped_acquire gil;
+      return nb::cast<double>(call(i, j));
+    });
+  }
+  const auto& array = std::get<AnyArray>(data);
+  if (array.ndim() == 1) return CostMatrix::condensed(view_of(array));
+  const bool by_site = array.ndim() == 2 && array.shape(1) > 1 && array.stride(1) != 1;
+  return by_site ? CostMatrix::transposed(view_of(array, true)) : CostMatrix(view_of(array));
+}
+
+Distance distance_of(const Centers& centers) {
+  const auto& [metric, ranges] = std::get<1>(centers);
+  return {metric_named(metric), ranges};
+}
+
+nb::object to_indices(const Rows& rows) {
+  return to_numpy(std::vector<std::ptrdiff_t>(rows.begin(), rows.end()));
+}
+
+nb::tuple py_kmedoids(const Data& data, const std::optional<std::string>& metric,
+                      const Rows& categorical, const WeightArray& weights, std::size_t n_clusters,
+                      const std::string& method, const std::string& effort,
+                      const std::variant<std::string, Rows>& init, std::size_t n_init,
+                      std::size_t max_iter, std::uint64_t seed, const Settings& settings) {
+  KMedoidsOptions options{.n_clusters = n_clusters,
+                          .categorical = categorical,
+                          .method = medoid_method_named(method),
+                          .effort = effort_named(effort),
+                          .n_init = n_init,
+                          .max_iter = max_iter,
+                          .seed = seed,
+                          .weights = span_of(weights),
+                          .execution = execution_of(settings)};
+  if (metric) options.metric = metric_named(*metric);
+  if (const auto* rows = std::get_if<Rows>(&init)) {
+    if (rows->empty()) reject("there are 0 initial medoids for ", n_clusters, " clusters");
+    options.initial_medoids = *rows;
+  } else {
+    options.init = medoid_init_named(std::get<std::string>(init));
+  }
+  KMedoidsResult result = without_gil([&] {
+    return metric ? kmedoids(rows_of(data), options) : kmedoids(costs_of(data), options);
+  });
+  return nb::make_tuple(to_indices(result.medoids), to_numpy(std::move(result.labels)),
+                        result.inertia, result.n_iter, to_string(result.stop_reason),
+                        to_string(result.method), result.device, result.distance.ranges);
+}
+
+nb::tuple py_nearest_medoids(const Data& data, const Medoids& medoids, const WeightArray& weights,
+                             const Settings& settings) {
+  auto [labels, loss] = without_gil([&] {
+    if (const auto* centers = std::get_if<Centers>(&medoids)) {
+      return nearest_medoids(rows_of(data), view_of(std::get<0>(*centers)), distance_of(*centers),
+                             span_of(weights), execution_of(settings));
+    }
+    return nearest_medoids(costs_of(data), std::get<Rows>(medoids), span_of(weights),
+                           execution_of(settings));
+  });
+  return nb::make_tuple(to_numpy(std::move(labels)), loss);
+}
+
+void py_medoid_distances(const Data& data, const Medoids& medoids, const OutputArray& out,
+                         const Settings& settings) {
+  fill(out, [&](auto values) {
+    if (const auto* centers = std::get_if<Centers>(&medoids)) {
+      return medoid_distances(rows_of(data), view_of(std::get<0>(*centers)), distance_of(*centers),
+                              values, execution_of(settings));
+    }
+    medoid_distances(costs_of(data), std::get<Rows>(medoids), values, execution_of(settings));
+  });
+}
+
+nb::tuple py_p_median(const Data& costs, std::size_t p, const WeightArray& weights,
+                      const Rows& fixed, const std::string& effort, bool bound, std::uint64_t seed,
+                      const Settings& settings) {
+  const PMedianOptions options{.p = p,
+                               .weights = span_of(weights),
+                               .fixed = fixed,
+                               .effort = effort_named(effort),
+                               .bound = bound,
+                               .seed = seed,
+                               .execution = execution_of(settings)};
+  PMedianResult result = without_gil([&] { return p_median(costs_of(costs), options); });
+  return nb::make_tuple(to_indices(result.sites), to_numpy(std::move(result.labels)), result.cost,
+                        result.lower_bound);
+}
+
+}  // namespace
+
+void bind_medoids(nb::module_& module) {
+  using namespace nb::literals;
+  module.def("kmedoids", py_kmedoids, "data"_a, "metric"_a.none(), "categorical"_a,
+             "weights"_a.none(), "n_clusters"_a, "method"_a, "effort"_a, "init"_a, "n_init"_a,
+             "max_iter"_a, "seed"_a, "settings"_a);
+  module.def("nearest_medoids", py_nearest_medoids, "data"_a, "medoids"_a, "weights"_a.none(),
+             "settings"_a);
+  module.def("medoid_distances", py_medoid_distances);
+  module.def("p_median", py_p_median, "costs"_a, "p"_a, "weights"_a.none(), "fixed"_a, "effort"_a,
+             "bound"_a, "seed"_a, "settings"_a);
+  module.def("rows_of_costs", [](const Data& costs) { return costs_of(costs).clients(); });
+}
+
+}  // namespace nucleate
