@@ -3,7 +3,8 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 add_executable(nucleate_cli
-  arguments.cpp generate_command.cpp kmeans_command.cpp main.cpp progress_line.cpp summary.cpp)
+  arguments.cpp fit_files.cpp generate_command.cpp kmeans_command.cpp kmedoids_command.cpp
+  main.cpp progress_line.cpp summary.cpp)
 set_target_properties(nucleate_cli PROPERTIES
   OUTPUT_NAME nucleate RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 target_compile_options(nucleate_cli PRIVATE ${NUCLEATE_WARNINGS})

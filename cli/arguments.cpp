@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 #include <charconv>
 #include <filesystem>
+#include <sstream>
 #include <string>
 
 namespace nucleate::cli {
@@ -40,11 +41,28 @@ CLI::Option* add_number(CLI::App& app, const std::string& name, Number& value, s
   return option->type_name("N");
 }
 
-void add_algorithm_options(CLI::App& app, KMeansCommand& command) {
+/// A name that the library does not know is bad usage.
+template <class Value>
+Value checked(const std::string& option, Value (*named)(std::string_view),
+              const std::string& name) {
+  try {
+    return named(name);
+  } catch (const std::invalid_argument& error) {
+    throw CLI::ValidationError(option, error.what());
+  }
+}
+
+template <class Value>
+CLI::Option* add_name(CLI::App& app, const std::string& option, Value& value,
+                      Value (*named)(std::string_view), const std::string& help) {
+  const auto set = [&value, option, named](const std::string& name) {
+    value = checked(option, named, name);
+  };
+  return app.add_option_function<std::string>(option, set, help)->type_name("NAME");
+}
+
+void add_kmeans_options(CLI::App& app, KMeansCommand& command) {
   KMeansOptions& options = command.options;
-  add_number(app, "-k,--n-clusters", options.n_clusters, 1, "Number of clusters")
-      ->required()
-      ->default_str("");
   const auto set_init = [&](const std::string& init) {
     if (init == "random") options.init = Init::random;
     if (init == "random" || init == "k-means++") return;
@@ -74,7 +92,55 @@ void add_algorithm_options(CLI::App& app, KMeansCommand& command) {
   app.add_option_function<std::string>("--empty-clusters", set_empty, "What an empty cluster does")
       ->check(CLI::IsMember({"relocate", "keep"}))
       ->default_str("relocate");
-  add_number(app, "--seed,--random-state", options.seed, 0, "The same seed gives the same result");
+}
+
+void add_kmedoids_options(CLI::App& app, KMedoidsCommand& command) {
+  KMedoidsOptions& options = command.options;
+  CLI::Option* distances =
+      app.add_flag("--distances", command.distances,
+                   "FILE is a distance matrix: square, or condensed to one column");
+  const auto set_metric = [&](const std::string& name) {
+    if (name == "precomputed") {
+      command.distances = true;
+    } else {
+      options.metric = checked("--metric", metric_named, name);
+    }
+  };
+  app.add_option_function<std::string>("--metric", set_metric,
+                                       "euclidean, sqeuclidean, manhattan, chebyshev, cosine, "
+                                       "haversine, hamming, jaccard or gower")
+      ->type_name("NAME")
+      ->default_str("euclidean")
+      ->excludes(distances);
+  app.add_option("--categorical-features", command.categorical,
+                 "For gower: columns that name categories, such as 0,3")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->type_name("LIST")
+      ->excludes(distances);
+  add_name(app, "--method", options.method, medoid_method_named,
+           "auto, swap, alternate or narrowed")
+      ->default_str("auto");
+  add_name(app, "--effort", options.effort, effort_named, "low, medium or high")
+      ->default_str("medium");
+  const auto set_init = [&](const std::string& text) {
+    if (text.find_first_of("0123456789") == text.npos) {
+      options.init = checked("--init", medoid_init_named, text);
+      return;
+    }
+    std::istringstream rows(text);
+    for (std::string row; std::getline(rows >> std::ws, row, ',');) {
+      if (const std::string error = whole_number(0)(row); !error.empty()) {
+        throw CLI::ValidationError("--init", error);
+      }
+      command.initial_medoids.push_back(std::stoull(row));
+    }
+  };
+  app.add_option_function<std::string>("--init", set_init,
+                                       "k-medoids++, random, build, or rows such as 0,17,42")
+      ->default_str("k-medoids++");
+  add_number(app, "--n-init", options.n_init, 1, "Runs to keep the best of");
+  add_number(app, "--max-iter", options.max_iter, 0, "Most passes or iterations in a run");
 }
 
 void add_execution_options(CLI::App& app, Execution& execution) {
@@ -86,10 +152,17 @@ void add_execution_options(CLI::App& app, Execution& execution) {
       ->type_name("SIZE");
 }
 
-CLI::App* add_kmeans(CLI::App& parent, KMeansCommand& command) {
-  CLI::App& app = *parent.add_subcommand("kmeans", "Cluster the rows of a file with k-means");
+template <class Command>
+CLI::App* add_fit(CLI::App& parent, const std::string& name, const std::string& help,
+                  Command& command, void (*add_own_options)(CLI::App&, Command&)) {
+  CLI::App& app = *parent.add_subcommand(name, help);
   app.add_option("FILE", command.input, ".npy or numeric text; - is standard input")->required();
-  add_algorithm_options(app, command);
+  add_number(app, "-k,--n-clusters", command.options.n_clusters, 1, "Number of clusters")
+      ->required()
+      ->default_str("");
+  add_own_options(app, command);
+  add_number(app, "--seed,--random-state", command.options.seed, 0,
+             "The same seed gives the same result");
   app.add_option("--weights", command.weights, "One weight for each row")->type_name("FILE");
   app.add_option("--labels", command.labels, "Write each row's cluster (.csv or .npy)")
       ->check(output_path())
@@ -122,21 +195,29 @@ void add_generate(CLI::App& parent, GenerateCommand& command) {
 
 }  // namespace
 
-std::variant<Exit, KMeansCommand, GenerateCommand> parse_arguments(int argc, char** argv) {
+std::variant<Exit, KMeansCommand, KMedoidsCommand, GenerateCommand> parse_arguments(int argc,
+                                                                                    char** argv) {
   CLI::App app("Fast, exact clustering", "nucleate");
   app.set_version_flag("--version", "nucleate " + std::string(version()));
   app.require_subcommand(0, 1);
   KMeansCommand kmeans;
+  KMedoidsCommand kmedoids;
   GenerateCommand generate;
-  const CLI::App* kmeans_app = add_kmeans(app, kmeans);
+  const CLI::App* kmeans_app =
+      add_fit(app, "kmeans", "Cluster the rows of a file with k-means", kmeans, add_kmeans_options);
+  const CLI::App* kmedoids_app =
+      add_fit(app, "kmedoids", "Cluster rows or a distance matrix around typical rows", kmedoids,
+              add_kmedoids_options);
   add_generate(app, generate);
   try {
     app.parse(argc, argv);
-    if (app.get_subcommands().empty()) throw CLI::RequiredError("A subcommand (kmeans, generate)");
+    if (app.get_subcommands().empty())
+      throw CLI::RequiredError("A subcommand (kmeans, kmedoids, generate)");
   } catch (const CLI::ParseError& error) {
     return Exit{app.exit(error) == 0 ? 0 : kUsageError};
   }
   if (kmeans_app->parsed()) return kmeans;
+  if (kmedoids_app->parsed()) return kmedoids;
   return generate;
 }
 

@@ -11,6 +11,7 @@ struct Exit {
   int status;
 };
 
-std::variant<Exit, KMeansCommand, GenerateCommand> parse_arguments(int argc, char** argv);
+std::variant<Exit, KMeansCommand, KMedoidsCommand, GenerateCommand> parse_arguments(int argc,
+                                                                                    char** argv);
 
 }  // namespace nucleate::cli

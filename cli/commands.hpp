@@ -4,20 +4,32 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "nucleate/kmeans.hpp"
+#include "nucleate/kmedoids.hpp"
 
 namespace nucleate::cli {
 
-struct KMeansCommand {
+struct FitCommand {
   std::string input;
   std::string weights;
-  std::string initial_centers;
   std::string labels;
   std::string centers;
   bool json = false;
   bool verbose = false;
+};
+
+struct KMeansCommand : FitCommand {
+  std::string initial_centers;
   KMeansOptions options;
+};
+
+struct KMedoidsCommand : FitCommand {
+  bool distances = false;
+  std::vector<std::size_t> initial_medoids;
+  std::vector<std::string> categorical;
+  KMedoidsOptions options;
 };
 
 struct GenerateCommand {
@@ -31,6 +43,7 @@ struct GenerateCommand {
 };
 
 void run(const KMeansCommand& command);
+void run(const KMedoidsCommand& command);
 void run(const GenerateCommand& command);
 
 }  // namespace nucleate::cli

@@ -40,42 +40,53 @@ const char* why_it_stopped(StopReason reason) {
 }  // namespace
 
 std::string as_text(const Summary& summary) {
-  const KMeansResult& result = summary.result;
-  const std::size_t rows = result.labels.size();
-  std::string text = fmt::format(
-      "Rows        {}\nColumns     {}{}\nClusters    {}\nInertia     {:.10g}\n"
-      "Iterations  {} ({})\nTime        {:.3g} s on {}\n\nCluster      Rows   Share",
-      rows, result.centers.cols(), column_list(summary), result.sizes.size(), result.inertia,
-      result.n_iter, why_it_stopped(result.stop_reason), summary.seconds, result.device);
+  const auto sizes = summary.sizes;
+  const bool has_medoids = !summary.medoids.empty();
+  std::string text = fmt::format("Rows        {}\nColumns     {}{}\nClusters    {}\n", summary.rows,
+                                 summary.cols, column_list(summary), sizes.size());
+  if (has_medoids) {
+    text += fmt::format("Metric      {}\nMethod      {}{}\n", summary.metric, summary.method,
+                        summary.method == "narrowed" ? " (swaps on a sample, then all rows)" : "");
+  }
+  text += fmt::format(
+      "Inertia     {:.10g}\nIterations  {} ({})\nTime        {:.3g} s on {}\n\nCluster      Rows   "
+      "Share{}",
+      summary.inertia, summary.n_iter, why_it_stopped(summary.stop_reason), summary.seconds,
+      summary.device, has_medoids ? "  Medoid (row, from 0)" : "");
 
-  std::vector<std::size_t> by_size(result.sizes.size());
+  std::vector<std::size_t> by_size(sizes.size());
   std::iota(by_size.begin(), by_size.end(), 0);
-  std::ranges::stable_sort(by_size, std::greater{}, [&](auto c) { return result.sizes[c]; });
+  std::ranges::stable_sort(by_size, std::greater{}, [&](auto c) { return sizes[c]; });
   for (const std::size_t c : std::span(by_size).first(std::min(kMostListed, by_size.size()))) {
-    const double share = 100 * static_cast<double>(result.sizes[c]) / static_cast<double>(rows);
-    text += fmt::format("\n{:7} {:9} {:6.1f}%", c, result.sizes[c], share);
+    const double share = 100 * static_cast<double>(sizes[c]) / static_cast<double>(summary.rows);
+    text += fmt::format("\n{:7} {:9} {:6.1f}%", c, sizes[c], share);
+    if (has_medoids) text += fmt::format("  {}", summary.medoids[c]);
   }
   if (by_size.size() > kMostListed) {
     text += fmt::format("\n... and {} more, down to {} rows", by_size.size() - kMostListed,
-                        result.sizes[by_size.back()]);
+                        sizes[by_size.back()]);
   }
   return text;
 }
 
 std::string as_json(const Summary& summary) {
-  const KMeansResult& result = summary.result;
   std::vector<std::string> columns(summary.columns.begin(), summary.columns.end());
-  while (columns.size() < result.centers.cols()) columns.push_back(std::to_string(columns.size()));
-  const nlohmann::ordered_json object{{"n_samples", result.labels.size()},
-                                      {"n_features", result.centers.cols()},
-                                      {"n_clusters", result.centers.rows()},
-                                      {"columns", columns},
-                                      {"inertia", result.inertia},
-                                      {"n_iter", result.n_iter},
-                                      {"sizes", result.sizes},
-                                      {"stop_reason", to_string(result.stop_reason)},
-                                      {"device", result.device},
-                                      {"seconds", summary.seconds}};
+  while (columns.size() < summary.cols) columns.push_back(std::to_string(columns.size()));
+  nlohmann::ordered_json object{{"n_samples", summary.rows},
+                                {"n_features", summary.cols},
+                                {"n_clusters", summary.sizes.size()},
+                                {"columns", columns},
+                                {"inertia", summary.inertia},
+                                {"n_iter", summary.n_iter},
+                                {"sizes", summary.sizes},
+                                {"stop_reason", to_string(summary.stop_reason)},
+                                {"device", summary.device},
+                                {"seconds", summary.seconds}};
+  if (!summary.medoids.empty()) {
+    object["medoids"] = summary.medoids;
+    object["metric"] = summary.metric;
+    object["method"] = summary.method;
+  }
   return object.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
