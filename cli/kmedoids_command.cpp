@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <vector>
 
@@ -5,14 +7,15 @@
 #include "fit_files.hpp"
 #include "io/output.hpp"
 #include "io/quote.hpp"
+#include "kmedoids/metric_input.hpp"
 
 namespace nucleate::cli {
 namespace {
 
-/// A single row or column of several values is a condensed matrix.
+/// A single row or column is a condensed matrix.
 CostMatrix costs_in(const io::Table& table) {
   const MatrixView values = table.values;
-  if ((values.rows() == 1) != (values.cols() == 1)) {
+  if (values.rows() == 1 || values.cols() == 1) {
     return CostMatrix::condensed({values.data(), values.type(), 1, values.rows() * values.cols()});
   }
   return table.is_transposed ? CostMatrix::transposed(values) : CostMatrix(values);
@@ -37,9 +40,13 @@ std::vector<std::size_t> find_columns(const std::vector<std::string>& wanted,
 }  // namespace
 
 void run(const KMedoidsCommand& command) {
+  if (command.distances && !command.categorical.empty()) reject("a distance matrix has no categorical columns");
   check_outputs(command);
   const io::Table data =
       read_with_notices(command.input, command.distances ? io::Order::any : io::Order::rows);
+  if (!command.distances && looks_like_distances(data.values)) {
+    fmt::print(stderr, "nucleate: this looks like a distance matrix; if it is, add --distances\n");
+  }
   const Matrix weights = read_weights(command);
   const std::vector<std::size_t> categorical = find_columns(command.categorical, data);
   KMedoidsOptions options = command.options;

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import warnings
 from collections.abc import Callable
 from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any
@@ -21,7 +22,7 @@ from nucleate._arrays import (
     reject_masked,
 )
 from nucleate._clusterer import Clusterer
-from nucleate._mixed import Categories, as_cells, encode, find_categories
+from nucleate._mixed import Categories, as_cells, as_items, encode, find_categories
 from nucleate._parameters import (
     RandomState,
     Settings,
@@ -77,7 +78,7 @@ class KMedoids(Clusterer):
         Different rows of `X`.
     cluster_centers_ : ndarray of shape (n_clusters, n_features), or None if precomputed
     labels_ : ndarray of shape (n_samples,)
-        Each row's nearest medoid. Equal to `predict(X)`, except that in a tie a medoid takes itself.
+        Each row's nearest medoid: `predict(X)`, except that in a tie a medoid takes itself.
     inertia_ : float
         The weighted sum of distances over all rows.
     method_ : {"swap", "alternate", "narrowed"}
@@ -122,7 +123,7 @@ class KMedoids(Clusterer):
         self.max_memory = max_memory
 
     def predict(self, X: ArrayLike) -> Labels:
-        """Return each row's nearest medoid. If precomputed, `X` has distances to the fitted rows."""
+        """Return each row's nearest medoid. A precomputed `X` has distances to the fitted rows."""
         data, medoids, settings = self._query(X)
         return _native.nearest_medoids(data, medoids, None, settings)[0]
 
@@ -151,6 +152,12 @@ class KMedoids(Clusterer):
             self._categories = find_categories(X, rows, self._declared_categories())
         elif self.categorical_features is not None:
             raise ValueError(f"categorical_features needs the metric 'gower', not {metric!r}")
+        elif metric == "euclidean" and _native.looks_like_distances(rows):
+            warnings.warn(
+                "X looks like a distance matrix, but its rows are clustered as points. If it is "
+                "one, pass metric='precomputed'.",
+                stacklevel=3,
+            )
         data = self._measurable(rows, rows)
         init = self.init if isinstance(self.init, str) else as_indices(self.init, "init")
         is_seeded = isinstance(init, str) or self.random_state is not None
@@ -196,10 +203,13 @@ class KMedoids(Clusterer):
             validate_data(self, columns, reset=reset, skip_check_array=True)
             return costs
         if callable(metric):
-            rows = validate_data(
-                self, X, reset=reset, dtype=None, ensure_2d=np.ndim(X) != 1, ensure_all_finite=False
-            )
-            return np.asarray(rows)
+            items = as_items(X)
+            has_columns = items.ndim != 1 if reset else self.cluster_centers_.ndim == 2
+            if not has_columns and not reset:
+                return items
+            options = {"dtype": None, "ensure_all_finite": False, "ensure_2d": has_columns}
+            given = X if hasattr(X, "iloc") else items
+            return np.asarray(validate_data(self, given, reset=reset, **options))
         if metric != "gower":
             return as_samples(self, X, reset=reset)
         if hasattr(X, "iloc") or isinstance(X, list | tuple):

@@ -1,4 +1,4 @@
-"""Tables of numbers, categories and blanks, as the numbers that Gower's distance takes."""
+"""Tables of numbers, categories and blanks, for Gower's distance or the user's own."""
 
 from numbers import Real
 from typing import Any
@@ -22,13 +22,27 @@ def as_cells(table: Any) -> NDArray[Any]:
     return np.asarray(check_array(table, dtype=None, ensure_all_finite=False, input_name="X"))
 
 
+def as_items(items: Any) -> NDArray[Any]:
+    """Whatever a function may compare, unchanged: rows of numbers, words, series of any length."""
+    if not isinstance(items, list | tuple):
+        return np.asarray(items)
+    objects = np.asarray(items, dtype=object)
+    return np.asarray(items) if all(isinstance(x, Real) for x in objects.flat) else objects
+
+
 def _is_blank(cell: Any) -> bool:
-    return cell is None or (isinstance(cell, Real) and cell != cell)
+    is_pandas_blank = type(cell).__name__ in ("NAType", "NaTType")
+    return cell is None or is_pandas_blank or (isinstance(cell, Real) and cell != cell)
 
 
 def _holds_categories(cells: NDArray[Any], column: int) -> bool:
+    if cells.dtype.kind in "US":
+        raise ValueError(
+            f"column {column} (counting from 0) is of a string array, where numbers turn into text; "
+            "pass an object array or a data frame, or list the column in categorical_features"
+        )
     if cells.dtype.kind != "O":
-        return cells.dtype.kind in "US"
+        return False
     kinds = {isinstance(cell, Real | np.bool_): cell for cell in cells if not _is_blank(cell)}
     if False in kinds and not isinstance(kinds[False], str | bytes):
         raise TypeError(
@@ -62,5 +76,7 @@ def encode(cells: NDArray[Any], categories: Categories) -> Floats:
             values = [
                 np.nan if _is_blank(cell) else codes.get(cell, -1) for cell in values.tolist()
             ]
+        elif values.dtype.kind == "O":
+            values = [np.nan if _is_blank(cell) else cell for cell in values]
         numbers[:, column] = values
     return numbers

@@ -42,7 +42,7 @@ void Workers::for_ranges(const Loop& loop, const std::function<void(Range)>& bod
   }
 
   std::atomic<std::size_t> next = 0;
-  std::atomic_flag failed;
+  has_failed_ = false;
   std::exception_ptr failure;
   if (!team_) team_ = ThreadTeam::borrow();
   team_->run(threads, [&](std::size_t worker) {
@@ -58,7 +58,7 @@ void Workers::for_ranges(const Loop& loop, const std::function<void(Range)>& bod
       }
     } catch (...) {
       next = loop.items;
-      if (!failed.test_and_set()) failure = std::current_exception();
+      if (!has_failed_.exchange(true)) failure = std::current_exception();
     }
   });
   if (failure) std::rethrow_exception(failure);
@@ -70,6 +70,10 @@ void Workers::report(const Progress& progress) {
 }
 
 void Workers::poll() {
+  if (std::this_thread::get_id() != caller_) {
+    if (has_failed_) throw std::exception();  // Never seen: only the first failure is kept.
+    return;
+  }
   if (!on_progress_ || std::chrono::steady_clock::now() - last_poll_ < kPollInterval) return;
   on_progress_(progress_);
   last_poll_ = std::chrono::steady_clock::now();

@@ -2,10 +2,12 @@
 // its `Workers` first, since they also set the floating-point mode.
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <cstddef>
 #include <functional>
 #include <limits>
+#include <thread>
 
 #include "core/default_float_mode.hpp"
 #include "core/thread_team.hpp"
@@ -44,11 +46,14 @@ class Workers {
 
   /// Sets what the progress callback is told.
   void report(const Progress& progress);
-  /// Calls the progress callback if it is due. For long serial work on the calling thread.
+  /// For long stretches of work, on any thread. The calling thread calls the progress callback if it
+  /// is due; another leaves its range if the loop has been stopped.
   void poll();
 
  private:
   DefaultFloatMode float_mode_;
+  std::thread::id caller_ = std::this_thread::get_id();
+  std::atomic<bool> has_failed_ = false;
   std::size_t count_;
   std::size_t worth_a_thread_;
   ThreadTeam::Lease team_;

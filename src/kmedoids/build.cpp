@@ -2,6 +2,7 @@
 // therefore looks only at the rows whose bounds lead (Minoux, 1978).
 
 #include <algorithm>
+#include <optional>
 #include <queue>
 #include <tuple>
 
@@ -27,28 +28,47 @@ class Builder {
  public:
   Builder(const CostProblem& problem, Index first)
       : problem_(problem),
-        grid_(problem.weights, problem.clients(), 1,
-              2 * sum_of_costs(problem, problem.session.all_clients(), first)),
         radii_(problem.clients(), std::numeric_limits<double>::infinity()),
         services_(problem.clients()) {
     open(first);
-    for (const Index site : problem.session.all_clients()) {
-      if (site != first) gains_.push({kTooManyTicks, site, 0, false});
-    }
   }
 
   const std::vector<Index>& medoids() const { return medoids_; }
 
-  void add_best() {
+  /// Returns false once the loss is zero.
+  bool add_best() {
+    if ((!grid_ || grid_->is_coarse_for(loss_)) && !start_afresh()) return false;
     while (!is_current(gains_.top()) || !gains_.top().is_exact) {
       is_current(gains_.top()) ? measure_leaders() : bound_leaders();
     }
     open(gains_.top().site);
     gains_.pop();
+    return true;
   }
 
  private:
   bool is_current(const Gain& gain) const { return gain.as_of == medoids_.size(); }
+
+  /// With ticks that suit the loss as it is now.
+  bool start_afresh() {
+    const double loss = total_cost(radii_, problem_.weights);
+    if (loss == 0) return false;
+    grid_.emplace(problem_.weights, problem_.clients(), 1, 2 * loss);
+    for (const Index client : problem_.session.all_clients()) update_service(client);
+    std::vector<bool> is_open(problem_.clients());
+    for (const Index medoid : medoids_) is_open[medoid] = true;
+    gains_ = {};
+    for (const Index site : problem_.session.all_clients()) {
+      if (!is_open[site]) gains_.push({kTooManyTicks, site, 0, false});
+    }
+    return true;
+  }
+
+  void update_service(Index client) {
+    const Ticks cost = grid_ ? grid_->ticks(client, radii_[client]) : 0;
+    loss_ += cost - services_[client].first;
+    services_[client] = {cost, cost, 0, 0};
+  }
 
   void open(Index site) {
     medoids_.push_back(site);
@@ -57,8 +77,7 @@ class Builder {
                                   for (std::size_t i = 0; i < clients.size(); ++i) {
                                     double& radius = radii_[clients[i]];
                                     radius = std::min(radius, costs[i]);
-                                    const Ticks cost = grid_.ticks(clients[i], radius);
-                                    services_[clients[i]] = {cost, cost, 0, 0};
+                                    update_service(clients[i]);
                                   }
                                 });
   }
@@ -80,7 +99,7 @@ class Builder {
     const std::vector<Index> sites = take_leaders(false, medoids_.size() == 1 ? 4096 : 128);
     const std::vector<Ticks> no_removal{0};
     const std::vector<Ticks> bounds = problem_.session.bound_profits(
-        sites, {services_, grid_.ticks_per_cost(), radii_.data(), no_removal, 0});
+        sites, {services_, grid_->ticks_per_cost(), radii_.data(), no_removal, 0});
     for (std::size_t i = 0; i < sites.size(); ++i) {
       gains_.push({bounds[i], sites[i], medoids_.size(), bounds[i] == 0});
     }
@@ -94,7 +113,7 @@ class Builder {
         [&](Indices clients, Indices at, const double* costs) {
           for (std::size_t i = 0; i < clients.size(); ++i) {
             gains[std::ranges::lower_bound(sites, at[i]) - sites.begin()] +=
-                relief_of(services_[clients[i]], grid_.ticks(clients[i], costs[i])).gain;
+                relief_of(services_[clients[i]], grid_->ticks(clients[i], costs[i])).gain;
           }
         });
     for (std::size_t i = 0; i < sites.size(); ++i)
@@ -102,7 +121,8 @@ class Builder {
   }
 
   const CostProblem& problem_;
-  Horizons grid_;  ///< For its ticks alone.
+  Ticks loss_ = 0;
+  std::optional<Horizons> grid_;  ///< For its ticks alone.
   std::vector<double> radii_;
   std::vector<Service> services_;
   std::vector<Index> medoids_;
@@ -116,9 +136,9 @@ std::vector<Index> built_medoids(const CostProblem& problem, std::size_t count) 
   Builder builder(problem, most_central(problem, {&everyone, 1}).front());
   while (builder.medoids().size() < count) {
     problem.workers.report({"seeding", builder.medoids().size(), count});
-    builder.add_best();
+    if (!builder.add_best()) break;
   }
-  return builder.medoids();
+  return filled_up(builder.medoids(), count);
 }
 
 }  // namespace nucleate

@@ -51,6 +51,16 @@ void check_rows(MatrixView rows, Metric metric, std::string_view name, bool is_f
   if (metric == Metric::haversine) check_angles(rows, name);
 }
 
+bool looks_like_distances(MatrixView rows) {
+  if (rows.rows() != rows.cols() || rows.rows() < 3) return false;
+  double largest = 0;
+  for (std::size_t i = 0; i < rows.rows(); ++i) {
+    if (rows(i, i) != 0 || rows(0, i) < 0 || std::abs(rows(0, i) - rows(i, 0)) > 1e-5 * rows(0, i)) return false;
+    largest = std::max(largest, rows(0, i));
+  }
+  return largest > 0;
+}
+
 Distance fit_distance(MatrixView rows, Metric metric, std::span<const std::size_t> categorical) {
   if (metric != Metric::gower) {
     if (!categorical.empty())

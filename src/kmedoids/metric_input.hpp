@@ -15,6 +15,9 @@ namespace nucleate {
 void check_rows(MatrixView rows, Metric metric, std::string_view name, bool is_fit,
                 Workers& workers);
 
+/// Whether rows are probably a matrix of distances that the user forgot to declare.
+bool looks_like_distances(MatrixView rows);
+
 /// The metric with what it learns from checked rows.
 Distance fit_distance(MatrixView rows, Metric metric, std::span<const std::size_t> categorical);
 

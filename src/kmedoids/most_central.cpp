@@ -39,10 +39,15 @@ std::vector<std::size_t> challengers(const CostSource& source, const CostGroup& 
     if (std::pair(group.sums[place], place) <= std::pair(leader.sum, leader.place))
       places.push_back(place);
   }
-  // Twins get equal bounds, so this brings them together.
-  std::ranges::stable_sort(places, {}, [&](std::size_t place) { return group.sums[place]; });
+  if (places.size() > 2) {
+    std::vector<std::pair<std::size_t, std::size_t>> keyed;
+    keyed.reserve(places.size());
+    for (const std::size_t place : places) keyed.emplace_back(source.hash(group.sites[place]), place);
+    std::ranges::sort(keyed);
+    std::ranges::transform(keyed, places.begin(), [](auto entry) { return entry.second; });
+  }
   const auto twins = std::ranges::unique(places, [&](std::size_t a, std::size_t b) {
-    return a < b && source.are_twins(group.sites[a], group.sites[b]);
+    return source.are_twins(group.sites[a], group.sites[b]);
   });
   places.erase(twins.begin(), twins.end());
   std::erase(places, leader.place);
@@ -56,6 +61,7 @@ double sum_of_costs(const CostProblem& problem, Indices clients, Index site) {
   std::array<double, kBatch> costs;
   ExactSum sum;
   for (std::size_t batch = 0; batch * kBatch < clients.size(); ++batch) {
+    if (batch % 16 == 15) problem.workers.poll();
     const Indices part = block_of(clients, batch, kBatch);
     problem.source().costs({part, {&site, 1}}, costs.data());
     for (std::size_t i = 0; i < part.size(); ++i) sum.add(problem.weights[part[i]] * costs[i]);

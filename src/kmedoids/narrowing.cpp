@@ -160,7 +160,10 @@ NarrowingPlan::NarrowingPlan(const CostInput& input, std::size_t rows, std::size
   sample_size = std::min({sample_size, rows, std::max(pairs / 200, 16 * medoids)});
   candidate_count =
       std::clamp(pairs / sample_size, 6 * medoids, std::max(12 * medoids, 2000 * scale));
-  refining_candidates = std::clamp<std::size_t>(pairs / 8 / rows, 16, 64 * scale);
+  // Under these, a cluster's best member is found from its mean, without comparing pairs.
+  const auto* given = std::get_if<RowCosts>(&input);
+  const bool has_mean = given != nullptr && (given->distance->metric == Metric::sqeuclidean || given->distance->metric == Metric::cosine);
+  refining_candidates = has_mean ? rows : std::max<std::size_t>(pairs / 8 / rows, 16);
 }
 
 MemoryNeeds NarrowingPlan::needs(const CostInput& input) const {
@@ -176,7 +179,7 @@ Outcome narrowed_search(const CostProblem& problem, std::vector<Index> medoids,
   std::size_t passes = 0;
   Labelling labelling = label_clients(problem, medoids);
   double loss = total_cost(labelling.costs, problem.weights);
-  for (std::size_t round = 0; round < plan.rounds && loss > 0; ++round) {
+  for (std::size_t round = 0; round < plan.rounds && loss > 0 && passes < plan.max_iter; ++round) {
     const Random own = random.fork(round);
     const std::vector<Index> candidates =
         choose_candidates(problem, Clusters(labelling.labels, medoids.size()), medoids,
@@ -185,7 +188,7 @@ Outcome narrowed_search(const CostProblem& problem, std::vector<Index> medoids,
         choose_sample(problem, labelling, medoids.size(), plan.sample_size, own.fork(1));
     const Effort effort = round + 1 == plan.rounds ? plan.effort : Effort::low;
     Outcome found = search_sample(problem, medoids, candidates, sample,
-                                  {.effort = effort, .max_passes = plan.max_iter}, own.fork(2));
+                                  {.effort = effort, .max_passes = plan.max_iter - passes}, own.fork(2));
     passes += found.n_iter;
     // What helps a sample may not help all rows.
     Labelling next = label_clients(problem, found.sites);
@@ -196,8 +199,9 @@ Outcome narrowed_search(const CostProblem& problem, std::vector<Index> medoids,
     medoids = std::move(found.sites);
   }
   labelling = {};
+  if (passes == plan.max_iter) return {std::move(medoids), {}, passes, StopReason::max_iter};
   Outcome outcome =
-      alternate(problem, std::move(medoids), {plan.max_iter, plan.refining_candidates});
+      alternate(problem, std::move(medoids), {plan.max_iter - passes, plan.refining_candidates});
   outcome.n_iter += passes;
   return outcome;
 }

@@ -112,7 +112,7 @@ PMedianResult p_median(const CostMatrix& costs, const PMedianOptions& options) {
   const CostProblem problem{job, *session, weights, workers};
 
   const CostSurvey survey = survey_costs(costs, workers);
-  const double dearest = std::max(survey.largest, 1e-200);
+  const double dearest = survey.largest > 0 ? survey.largest : 1;
   CostSurvey demands;
   double demand = 0;
   for (std::size_t client = 0; client < costs.clients(); ++client) {

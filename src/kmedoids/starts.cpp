@@ -10,6 +10,8 @@
 namespace nucleate {
 namespace {
 
+std::vector<Index> as_indices(const Rows& rows) { return {rows.begin(), rows.end()}; }
+
 class CostsToSeeds final : public SeedSpace {
  public:
   explicit CostsToSeeds(const CostProblem& problem)
@@ -18,7 +20,7 @@ class CostsToSeeds final : public SeedSpace {
   void add_seeds(const Rows& seeds) override {
     double* const nearest = distances_.data();
     problem_.session.near_pairs(problem_.session.all_clients(), nearest,
-                                std::vector<Index>(seeds.begin(), seeds.end()),
+                                as_indices(seeds),
                                 [&](Indices clients, Indices, const double* costs) {
                                   for (std::size_t i = 0; i < clients.size(); ++i) {
                                     nearest[clients[i]] = std::min(nearest[clients[i]], costs[i]);
@@ -38,7 +40,7 @@ class CostsToSeeds final : public SeedSpace {
 
   std::vector<std::uint64_t> gains(const Rows& candidates,
                                    std::span<const SampledRow> sample) override {
-    std::vector<Index> sites(candidates.begin(), candidates.end());
+    std::vector<Index> sites = as_indices(candidates);
     std::ranges::sort(sites);
     sites.erase(std::unique(sites.begin(), sites.end()), sites.end());
     masses_.resize(problem_.clients());
@@ -76,11 +78,13 @@ class CostsToSeeds final : public SeedSpace {
   std::vector<std::uint64_t> gains_;
 };
 
-/// Adds the lowest rows that are left, which is needed only once the loss cannot fall.
-std::vector<Index> filled_up(const Rows& chosen, std::size_t count) {
-  std::vector<Index> medoids(chosen.begin(), chosen.end());
+
+
+}  // namespace
+
+std::vector<Index> filled_up(std::vector<Index> medoids, std::size_t count) {
   std::vector<bool> is_taken(count);
-  for (const std::size_t row : chosen) {
+  for (const Index row : medoids) {
     if (row < count) is_taken[row] = true;
   }
   for (Index row = 0; medoids.size() < count; ++row) {
@@ -89,18 +93,16 @@ std::vector<Index> filled_up(const Rows& chosen, std::size_t count) {
   return medoids;
 }
 
-}  // namespace
-
 std::vector<Index> random_medoids(const CostProblem& problem, std::size_t count, Random random) {
   return filled_up(
-      draw_by_weight(problem.weights, problem.clients(), count, random, problem.workers), count);
+      as_indices(draw_by_weight(problem.weights, problem.clients(), count, random, problem.workers)), count);
 }
 
 std::vector<Index> spread_medoids(const CostProblem& problem, std::size_t count, bool greedy,
                                   Random random) {
   CostsToSeeds space(problem);
   const SeedingPlan plan{problem.weights, problem.clients(), count, greedy};
-  return filled_up(draw_by_distance(plan, space, random, problem.workers), count);
+  return filled_up(as_indices(draw_by_distance(plan, space, random, problem.workers)), count);
 }
 
 std::vector<Index> checked_sites(std::span<const std::size_t> sites, std::size_t site_count,

@@ -9,6 +9,9 @@
 
 namespace nucleate {
 
+/// Adds the lowest rows that are left, for when the loss can fall no further.
+std::vector<Index> filled_up(std::vector<Index> medoids, std::size_t count);
+
 /// In proportion to the weights.
 std::vector<Index> random_medoids(const CostProblem& problem, std::size_t count, Random random);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <limits>
 
 #include "core/mass.hpp"
 #include "core/sampler.hpp"
@@ -45,7 +46,8 @@ Rows pick_seeds(const SeedSpace& space, const std::vector<Draw>& draws,
   Rows rows;
   std::size_t survivors = 0;
   std::size_t best = 0;
-  double best_gain = -1;
+  constexpr double kNone = -std::numeric_limits<double>::infinity();
+  double best_gain = kNone;
   for (std::size_t i = 0; i < draws.size(); ++i) {
     const double distance = space.nearest(draws[i].row, rows, draws[i].distance);
     const double share_left = distance / draws[i].distance;
@@ -57,7 +59,7 @@ Rows pick_seeds(const SeedSpace& space, const std::vector<Draw>& draws,
     }
     if (++survivors % trials == 0) {
       rows.push_back(draws[best].row);
-      best_gain = -1;
+      best_gain = kNone;
     }
   }
   return rows;

@@ -190,3 +190,28 @@ def test_one_bad_distance_is_named_wherever_it_is(rng, method, form, dtype, valu
 def test_bad_input_is_named(X, parameters, message):
     with pytest.raises(ValueError, match=message):
         fit(X, **parameters)
+
+
+def test_an_undeclared_matrix_gets_a_warning():
+    with pytest.warns(UserWarning, match="looks like a distance matrix"):
+        fit(squareform(np.arange(1, 11)), method="fasterpam")
+
+
+def test_a_function_gets_the_items_as_they_are():
+    series = [[1, 2, 3], [1, 2], [50], [50, 1]]
+    model = fit(series, 2, metric=lambda a, b: abs(sum(a) - sum(b)))
+    assert model.predict([[2, 2], [49, 3]]).tolist() == model.labels_[[0, 3]].tolist()
+    rows = [[1.5, "a"], [2.0, "b"], [9.0, "a"]]
+    assert fit(rows, 2, metric=lambda a, b: abs(a[0] - b[0])).inertia_ == 0.5
+    with pytest.raises(ValueError, match="Expected 2D array"):
+        fit(np.eye(5), metric=lambda a, b: abs(a - b).sum()).predict(np.ones(5))
+
+
+def test_gower_knows_blanks_and_numbers_in_any_container():
+    words = pd.array(["a", None, None, "b", None], dtype="string")
+    frame = pd.DataFrame({"word": words, "count": pd.array([0, 1, 7, None, 3], dtype="Int64")})
+    expected = fitted_medoids(fit(frame, 2, metric="gower"))
+    for form in (frame.to_numpy(), frame.to_numpy().tolist()):
+        assert fitted_medoids(fit(form, 2, metric="gower")) == expected
+    with pytest.raises(ValueError, match="numbers turn into text"):
+        fit(np.array([[1.5, "a"], [1.6, "a"], [90, "b"]]), 2, metric="gower")

@@ -155,3 +155,31 @@ def test_max_iter_stops_the_swaps(rng):
         assert (model.stop_reason_, model.n_iter_ <= max_iter) == (reason, True)
         losses.append(model.inertia_)
     assert losses == sorted(losses, reverse=True)
+
+
+def test_greedy_seeds_differ_whatever_the_diagonal():
+    for seed in range(4):
+        model = on_matrix(np.ones((2000, 2000), "f4"), 40, method="alternate", random_state=seed)
+        assert len(set(model.medoid_indices_)) == 40
+
+
+def test_build_still_chooses_well_after_an_outlier(rng):
+    X = np.concatenate([rng.random((200, 2)), [[1e9, 0]]])
+    D = cdist(X, X, "sqeuclidean")
+    *earlier, last = on_matrix(D, 6, init="build", max_iter=0).medoid_indices_
+    assert last == min(range(201), key=lambda row: service_cost(D, [*earlier, row]))
+
+
+def test_distances_too_small_to_search_are_refused():
+    with pytest.raises(ValueError, match="rescale the distances"):
+        on_matrix(line_distances(range(9)) * 1e-270, 2)
+
+
+def test_a_start_in_one_corner_spreads_out():
+    model = KMedoids(200, init=np.arange(200), max_memory=4e6).fit(np.arange(3000.0)[:, None])
+    assert model.inertia_ < 1.05 * 200 * 56
+
+
+def test_narrowed_search_counts_all_its_stages_against_max_iter(rng):
+    model = KMedoids(8, method="narrowed", max_iter=1, random_state=0).fit(rng.random((3000, 2)))
+    assert (model.n_iter_, model.stop_reason_) == (1, "max_iter")

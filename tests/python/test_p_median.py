@@ -22,7 +22,7 @@ def test_unreachable_pairs():
     costs = np.where(line_distances(np.arange(6) // 3), np.inf, line_distances(range(6)))
     result = p_median(costs, 2)
     assert (result.sites.tolist(), result.cost) == ([1, 4], 4)
-    with pytest.raises(ValueError, match="is infeasible: no choice of 1 .* leaves 3 unserved"):
+    with pytest.raises(ValueError, match=r"is infeasible: no choice of 1 .* leaves 3 unserved"):
         p_median(costs, 1)
     assert p_median(costs, 1, [1, 1, 1, 0, 0, 0]).labels.tolist() == [0, 0, 0, -1, -1, -1]
     costs[4] = np.inf

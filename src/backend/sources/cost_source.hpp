@@ -68,6 +68,8 @@ class CostSource {
 
   /// True only if the two cost every client the same.
   virtual bool are_twins(Index /*site*/, Index /*other*/) const { return false; }
+  /// The same for twins.
+  virtual std::size_t hash(Index /*site*/) const { return 0; }
   /// Whether one site's costs lie together in memory, and not one client's.
   virtual bool lies_by_site() const { return false; }
   /// Roughly, for one cost.

@@ -1,6 +1,7 @@
 #include "backend/sources/matrix_source.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <mutex>
 
@@ -61,14 +62,17 @@ CostSurvey survey_costs(const CostMatrix& costs, Workers& workers) {
   }
   const MatrixView values = costs.values();
   std::mutex mutex;
-  workers.for_ranges({values.rows(), 3 * values.cols()}, [&](Range rows) {
+  workers.for_ranges({values.rows() * values.cols(), 3}, [&](Range cells) {
     CostSurvey part;
     with_element_type(values.type(), [&]<class T>(T) {
-      for (std::size_t row = rows.begin; row < rows.end; ++row) {
-        for (const double cost : std::span(row_of<T>(values, row), values.cols())) {
+      for (std::size_t at = cells.begin; at < cells.end;) {
+        const std::size_t col = at % values.cols();
+        const std::span line(row_of<T>(values, at / values.cols()) + col, std::min(values.cols() - col, cells.end - at));
+        for (const double cost : line) {
           if (!range.holds(cost)) MatrixSource(costs, range).check_all();
           part.add(cost);
         }
+        at += line.size();
       }
     });
     const std::lock_guard lock(mutex);
@@ -90,14 +94,23 @@ void CostRange::reject_cost(double cost, std::size_t client, std::size_t site) {
 template <class T>
 void MatrixSource::read(Pairs pairs, double* out) const {
   const T* const values = row_of<T>(values_, 0);
-  const bool has_diagonal = layout_ != Layout::condensed;
-  // A loop of little but loads, so that many wait for memory at once.
-  for (std::size_t i = 0; i < pairs.size(); ++i) {
-    const Index client = pairs.client(i);
-    const Index site = pairs.site(i);
-    out[i] = has_diagonal || client != site ? values[offset(client, site)] : 0;
+  // Loops of little but loads, so that many wait for memory at once.
+  if (layout_ == Layout::condensed) {
+    for (std::size_t i = 0; i < pairs.size(); ++i) {
+      out[i] = pairs.client(i) == pairs.site(i) ? 0 : values[offset(pairs.client(i), pairs.site(i))];
+    }
+  } else {
+    const std::size_t client_step = offset(1, 0);
+    const std::size_t site_step = offset(0, 1);
+    for (std::size_t i = 0; i < pairs.size(); ++i) {
+      out[i] = values[pairs.client(i) * client_step + pairs.site(i) * site_step];
+    }
   }
-  if (!std::all_of(out, out + pairs.size(), [&](double cost) { return range_.holds(cost); })) {
+  // As whole numbers, negative values and NaNs lie above all others.
+  std::uint64_t largest = 0;
+  for (std::size_t i = 0; i < pairs.size(); ++i) largest = std::max(largest, std::bit_cast<std::uint64_t>(out[i]));
+  if (largest > std::bit_cast<std::uint64_t>(kMaxCost) &&
+      !std::all_of(out, out + pairs.size(), [&](double cost) { return range_.holds(cost); })) {
     check_all();
   }
 }

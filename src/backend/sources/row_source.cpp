@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <cstring>
+
 
 #include "core/sphere.hpp"
 
@@ -122,9 +122,9 @@ inline double RowSource::rank_of(const RowPair& pair, TermSums sums) const {
   }
 }
 
-bool RowSource::are_twins(Index site, Index other) const {
+std::string_view RowSource::bytes_of(Index site) const {
   const MetricRows& rows = site_rows();
-  return std::memcmp(rows.row(site), rows.row(other), rows.cols() * size_of(rows.type())) == 0;
+  return {static_cast<const char*>(rows.row(site)), rows.cols() * size_of(rows.type())};
 }
 
 }  // namespace nucleate

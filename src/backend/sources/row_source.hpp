@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <optional>
+#include <string_view>
 #include <vector>
 
 #include "backend/sources/cost_source.hpp"
@@ -53,7 +54,8 @@ class RowSource final : public CostSource {
 
   void ranks(Pairs pairs, double* out) const override;
   bool ranks_are_squares() const override { return metric_ == Metric::euclidean; }
-  bool are_twins(Index site, Index other) const override;
+  bool are_twins(Index site, Index other) const override { return bytes_of(site) == bytes_of(other); }
+  std::size_t hash(Index site) const override { return std::hash<std::string_view>{}(bytes_of(site)); }
   std::size_t cycles() const override { return clients_.cols() / 2 + 25; }
 
   Metric metric() const { return metric_; }
@@ -67,6 +69,7 @@ class RowSource final : public CostSource {
   const std::vector<double>& column_factors() const { return column_factors_; }
 
  private:
+  std::string_view bytes_of(Index site) const;
   double rank_of(const RowPair& pair, TermSums sums) const;
 
   Metric metric_;

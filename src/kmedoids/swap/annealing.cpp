@@ -15,13 +15,13 @@ double exponential(Random& random) {
 }  // namespace
 
 void anneal(Solution& solution, Indices sites, Cooling cooling, Random random,
-            const std::function<bool()>& go_on) {
+            Workers& workers) {
   SwapScratch scratch;
   // Steps since the last swap, once the temperature is zero.
   std::size_t quiet = 0;
   const auto warm_steps = static_cast<double>(cooling.sweeps * sites.size());
   for (std::size_t step = 0; quiet < sites.size(); ++step) {
-    if (step % 64 == 0 && !go_on()) return;
+    if (step % 64 == 0) workers.poll();
     const double left = 1 - static_cast<double>(step) / warm_steps;
     const Index site = sites[step % sites.size()];
     quiet += left > 0 ? 0 : 1;

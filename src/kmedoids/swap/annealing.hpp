@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstddef>
-#include <functional>
+
 
 #include "core/random.hpp"
 #include "kmedoids/swap/solution.hpp"
@@ -14,9 +14,8 @@ struct Cooling {
   std::size_t sweeps;
 };
 
-/// Ends where no swap with any of `sites` helps, or early once `go_on` returns false. It moves no
-/// horizon, so several may run at once.
+/// Ends where no swap with any of `sites` helps. It moves no horizon, so several may run at once.
 void anneal(Solution& solution, Indices sites, Cooling cooling, Random random,
-            const std::function<bool()>& go_on);
+            Workers& workers);
 
 }  // namespace nucleate

@@ -5,6 +5,13 @@
 
 namespace nucleate {
 
+namespace {
+
+/// The allocator wastes some.
+constexpr std::size_t kEntryBytes = sizeof(Entry) * 5 / 4;
+
+}  // namespace
+
 Columns::Columns(const CostProblem& problem, const Horizons& horizons)
     : problem_(problem),
       horizons_(horizons),
@@ -14,6 +21,7 @@ Columns::Columns(const CostProblem& problem, const Horizons& horizons)
 Column Columns::compute(Index site, std::vector<Entry>& scratch) const {
   constexpr std::size_t kBatch = 256;
   std::array<double, kBatch> costs;
+  problem_.workers.poll();
   scratch.clear();
   for (std::size_t batch = 0; batch * kBatch < problem_.clients(); ++batch) {
     const Indices clients = block_of(problem_.session.all_clients(), batch, kBatch);
@@ -40,16 +48,19 @@ void Columns::drop(Index site) {
   is_held_[site] = 0;
 }
 
+std::size_t Columns::expected_length(Indices open) const {
+  const std::size_t usual = problem_.clients() / open.size() * 2;
+  return std::min(std::max(usual, last_length_) * 5 / 4 + 8, problem_.clients());
+}
+
+std::size_t Columns::most_room() const { return room_ + problem_.job.budget.spare() / kEntryBytes; }
+
 bool Columns::grow(Index site, std::size_t capacity) {
-  // The old array and the new exist together for a moment, and the allocator wastes some.
+  // The old array and the new exist together for a moment.
   if (used_ + capacity > room_) {
-    MemoryBudget& budget = problem_.job.budget;
-    constexpr std::size_t kEntryBytes = sizeof(Entry) * 5 / 4;
-    const std::size_t wanted = 2 * (used_ + capacity);
-    const std::size_t granted = std::min(wanted, room_ + budget.spare() / kEntryBytes);
+    room_ = std::min(2 * (used_ + capacity), most_room());
     lease_.reset();
-    lease_ = budget.take(granted * kEntryBytes);
-    room_ = granted;
+    lease_ = problem_.job.budget.take(room_ * kEntryBytes);
     if (used_ + capacity > room_) return false;
   }
   used_ += capacity - entries_[site].capacity();
@@ -68,10 +79,8 @@ void Columns::fetch(Indices sites, Indices spared) {
   std::ranges::copy_if(sites, std::back_inserter(missing),
                        [&](Index site) { return !holds(site); });
   if (missing.empty()) return;
-  const std::size_t expected =
-      std::min(problem_.clients() / spared.size() * 5 / 2 + 8, problem_.clients());
-  const std::size_t free = room_ - used_ + problem_.job.budget.spare() / sizeof(Entry);
-  if (2 * expected * missing.size() > free) {
+  const std::size_t expected = expected_length(spared);
+  if (used_ + 2 * expected * missing.size() > most_room()) {
     std::vector<bool> stays(is_held_.size());
     for (const Indices list : {sites, spared}) {
       for (const Index site : list) stays[site] = true;
@@ -83,6 +92,19 @@ void Columns::fetch(Indices sites, Indices spared) {
   std::erase_if(missing, [&](Index site) { return !grow(site, expected); });
   for (const Index site : missing) is_held_[site] = 1;
   collect(problem_.session.all_clients(), missing, nullptr);
+  std::size_t length = 0;
+  for (const Index site : missing) length += holds(site) ? entries_[site].size() : 2 * expected;
+  last_length_ = length / (missing.size() + 1);
+}
+
+void Columns::fetch_in_turns(Indices sites, Indices spared, const std::function<void(std::size_t, Indices)>& use) {
+  const std::size_t fitting = most_room() / (2 * expected_length(spared));
+  const std::size_t turn = holds_all(sites) || fitting < 2 * spared.size() ? sites.size() : fitting - spared.size();
+  for (std::size_t first = 0; first < sites.size(); first += turn) {
+    const Indices some = block_of(sites, first / turn, turn);
+    fetch(some, spared);
+    use(first, some);
+  }
 }
 
 void Columns::update(Indices clients, const std::vector<Ticks>& before) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -34,10 +35,15 @@ class Columns {
 
   /// Tries to hold the columns of these sites, if need be in place of all others but `spared`.
   void fetch(Indices sites, Indices spared);
+  /// Calls `use(first, some)` for as many sites at a time as can be held.
+  void fetch_in_turns(Indices sites, Indices spared, const std::function<void(std::size_t, Indices)>& use);
   /// Follows a move of the horizons of some clients, which were `before`, indexed by client.
   void update(Indices clients, const std::vector<Ticks>& before);
 
  private:
+  std::size_t expected_length(Indices open) const;
+  /// In entries.
+  std::size_t most_room() const;
   Column compute(Index site, std::vector<Entry>& scratch) const;
   /// Adds the entries that are at least `from` their client, or all if that is null.
   void collect(Indices clients, Indices sites, const Ticks* from);
@@ -54,6 +60,7 @@ class Columns {
   MemoryBudget::Lease lease_;
   std::size_t room_ = 0;  ///< In entries.
   std::size_t used_ = 0;
+  std::size_t last_length_ = 0;  ///< About the mean of the last fetch.
 };
 
 }  // namespace nucleate

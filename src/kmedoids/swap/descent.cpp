@@ -46,16 +46,16 @@ Ticks Descent::margin(const Solution& solution) const {
 
 std::vector<Offer> Descent::offers(const Solution& solution, Indices sites, Ticks most_loss) {
   Columns& columns = landscape_.columns();
-  columns.fetch(sites, solution.sites());
-  const std::size_t cycles = columns.holds_all(sites)
-                                 ? 8 * problem_.clients() / solution.sites().size() + 50
-                                 : problem_.clients() * problem_.source().cycles();
   std::vector<Offer> found(sites.size(), {most_loss, kNoSite});
-  problem_.workers.for_ranges({sites.size(), cycles}, [&](Range range) {
-    for (std::size_t i = range.begin; i < range.end; ++i) {
-      if (solution.is_open(sites[i])) continue;
-      found[i] = {-solution.best_swap(sites[i], scratches_[range.worker]).profit, sites[i]};
-    }
+  columns.fetch_in_turns(sites, solution.sites(), [&](std::size_t first, Indices some) {
+    const std::size_t cycles = columns.holds_all(some) ? 8 * problem_.clients() / solution.sites().size() + 50
+                                                       : problem_.clients() * problem_.source().cycles();
+    problem_.workers.for_ranges({some.size(), cycles}, [&](Range range) {
+      for (std::size_t i = range.begin; i < range.end; ++i) {
+        if (solution.is_open(some[i])) continue;
+        found[first + i] = {-solution.best_swap(some[i], scratches_[range.worker]).profit, some[i]};
+      }
+    });
   });
   std::erase_if(found, [&](const Offer& offer) { return offer.loss >= most_loss; });
   std::ranges::sort(found);
@@ -64,16 +64,22 @@ std::vector<Offer> Descent::offers(const Solution& solution, Indices sites, Tick
 
 bool Descent::take(Solution& solution, const std::vector<Offer>& offers) {
   const Ticks close = margin(solution);
+  std::vector<Index> helpful;
   for (const auto& [loss, site] : offers) {
     if (loss < close) close_sites_.push_back(site);
-    if (loss >= 0) continue;
-    problem_.workers.poll();
-    const Swap swap = solution.best_swap(site, scratches_.front());
-    if (swap.profit <= 0) continue;
-    close_sites_.push_back(solution.sites()[swap.slot]);
-    solution.swap(site, swap.slot, scratches_.front());
+    if (loss < 0) helpful.push_back(site);
   }
-  return !offers.empty() && offers.front().loss < 0;
+  landscape_.columns().fetch_in_turns(helpful, solution.sites(), [&](std::size_t, Indices some) {
+    for (const Index site : some) {
+      problem_.workers.poll();
+      const Swap swap = solution.best_swap(site, scratches_.front());
+      if (swap.profit <= 0) continue;
+      close_sites_.push_back(solution.sites()[swap.slot]);
+      solution.swap(site, swap.slot, scratches_.front());
+      refit_if_crowded(solution, 2 * problem_.clients());
+    }
+  });
+  return !helpful.empty();
 }
 
 bool Descent::try_sites(Solution& solution, Indices sites) {
@@ -96,6 +102,12 @@ bool Descent::reveal(Solution& solution) {
   return moved;
 }
 
+void Descent::refit_if_crowded(Solution& solution, std::size_t most_crowding) {
+  if (solution.crowding() <= most_crowding || refits_left_ == 0) return;
+  --refits_left_;
+  landscape_.refit(solution);
+}
+
 void Descent::slide(Solution& solution) {
   while (try_sites(solution, shortlist_)) follow_up(solution);
 }
@@ -116,7 +128,7 @@ void Descent::settle(Solution& solution) {
 }
 
 std::vector<Offer> Descent::best_offers(const Solution& solution, Indices round, Ticks most_loss) {
-  const std::size_t count = (60 + kOffersPerSlot * solution.sites().size()) / rounds_per_pass_;
+  const std::size_t count = std::min(60 + kOffersPerSlot * solution.sites().size(), candidates_.size() / 5) / rounds_per_pass_;
   // The least that each site can lose.
   std::vector<Offer> hopes;
   if (!std::exchange(expects_sweeps_, true)) problem_.session.expect_sweeps(candidates_);
@@ -162,8 +174,7 @@ bool Descent::run_round(Solution& solution) {
   } else {
     settle(solution);
   }
-  // Not later: the search is sure to end because from then on horizons only move out.
-  if (is_first_pass && solution.crowding() > problem_.clients() / 2) landscape_.refit(solution);
+  refit_if_crowded(solution, problem_.clients() / 2);
   return true;
 }
 

@@ -58,6 +58,8 @@ class Descent {
   /// Reveals the solution's true loss, and remembers it if it is the lowest.
   bool reveal(Solution& solution);
 
+  void refit_if_crowded(Solution& solution, std::size_t most_crowding);
+
   Landscape& landscape_;
   const CostProblem& problem_;
   Indices candidates_;
@@ -66,6 +68,8 @@ class Descent {
   std::size_t max_passes_;
   bool keeps_near_misses_;
   std::size_t rounds_done_ = 0;
+  /// The search is sure to end because after these, horizons only move out.
+  std::size_t refits_left_ = 32;
   bool expects_sweeps_ = false;
 
   std::vector<Index> shortlist_;

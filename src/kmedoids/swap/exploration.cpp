@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include <atomic>
+
 #include <utility>
 
 #include "kmedoids/swap/annealing.hpp"
@@ -44,21 +44,12 @@ void Exploration::perturb(std::vector<Index> sites, std::size_t most_sites, std:
   std::array<std::vector<Index>, 2> ends;
   const Random random = random_.fork(0);
   Workers& workers = landscape_.problem().workers;
-  std::atomic<bool> is_cancelled = false;
+  
   const std::size_t cycles =
       20 * sweeps * sites.size() * (best_.standing().clients.size() / best_.sites().size() + 4);
   workers.for_ranges({ends.size(), cycles, 1}, [&](Range chain) {
-    const auto go_on = [&] {
-      try {
-        if (chain.worker == 0) workers.poll();
-      } catch (...) {
-        is_cancelled = true;
-        throw;
-      }
-      return !is_cancelled;
-    };
     Solution own = best_;
-    anneal(own, sites, cooling, random.fork(chain.begin), go_on);
+    anneal(own, sites, cooling, random.fork(chain.begin), workers);
     ends[chain.begin] = own.sites();
   });
   for (auto& end : ends) {

@@ -1,19 +1,23 @@
 #include "kmedoids/swap/horizons.hpp"
 
-#include <cmath>
 
+
+#include "core/errors.hpp"
 #include "core/mass.hpp"
 
 namespace nucleate {
 
 Horizons::Horizons(const Weights& weights, std::size_t clients, std::size_t slots, double most)
     : weights_(weights),
-      scale_(std::min(mass_scale(most, std::max(clients, slots)) / 4, kLargestScale)),
-      most_(std::max<Ticks>(static_cast<Ticks>(most * scale_), 1)),
+      scale_(mass_scale(most, std::max(clients, slots)) / 4),
+      most_(static_cast<Ticks>(most * scale_)),
       ticks_per_cost_(clients),
       limits_(clients),
       radii_(clients),
       witnesses_(clients, kNoSite) {
+  // Below this, the products of the scale with weights could overflow.
+  constexpr double kLeast = 1e-245;
+  if (most < kLeast) reject("the loss is below ", kLeast, "; rescale the distances or the weights");
   for (std::size_t client = 0; client < clients; ++client) {
     ticks_per_cost_[client] = weights[client] * scale_;
   }

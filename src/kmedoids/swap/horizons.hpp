@@ -21,7 +21,8 @@ class Horizons {
 
   /// The ticks for `most`, and so for a client that is not served at all.
   Ticks most() const { return most_; }
-  bool can_be_finer() const { return scale_ < kLargestScale; }
+  /// Whether a loss has fallen so far below `most` that finer ticks are due.
+  bool is_coarse_for(Ticks loss) const { return loss < most_ >> 12; }
   double cost_of(Ticks ticks) const { return static_cast<double>(ticks) / scale_; }
   Ticks ticks(Index client, double cost) const {
     return std::min(to_ticks(cost, ticks_per_cost_[client]), most_);
@@ -30,7 +31,7 @@ class Horizons {
   std::size_t clients() const { return limits_.size(); }
   Ticks operator[](std::size_t client) const { return limits_[client]; }
   const Ticks* limits() const { return limits_.data(); }
-  /// A site that is known to be no farther than the horizon.
+  /// The nearest open site when the horizon was placed, which is no farther than it.
   Index witness(Index client) const { return witnesses_[client]; }
   const double* ticks_per_cost() const { return ticks_per_cost_.data(); }
   /// The horizons as costs, rounded up.
@@ -41,8 +42,7 @@ class Horizons {
   void place(Index client, std::span<const double> costs, Index nearest, double reach);
 
  private:
-  /// It keeps the products with weights finite.
-  static constexpr double kLargestScale = 0x1p850;
+  
 
   const Weights& weights_;
   double scale_;

@@ -127,11 +127,7 @@ bool LagrangianBound::take_in_others() {
     if (!is_known[site]) others.push_back(site);
   }
   trial_.prices = best_.prices;
-  for (std::size_t block = 0; block * sites_.size() < others.size(); ++block) {
-    const Indices some = block_of(others, block, sites_.size());
-    landscape_.columns().fetch(some, Indices(sites_).first(slots_));
-    measure(some);
-  }
+  landscape_.columns().fetch_in_turns(others, Indices(sites_).first(slots_), [&](std::size_t, Indices some) { measure(some); });
   std::erase_if(others,
                 [&](Index site) { return trial_.surpluses[site] <= best_.least_chosen_surplus; });
   if (others.empty()) return false;

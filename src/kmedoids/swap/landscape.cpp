@@ -26,7 +26,8 @@ void Landscape::place_horizons(Indices clients, Indices sites, const Nearest& ne
   }
 }
 
-Solution Landscape::solution_of(std::vector<Index> sites) const {
+Solution Landscape::solution_of(std::vector<Index> sites) {
+  columns_.fetch(sites, sites);
   return {horizons_, columns_, problem_.source().sites(), std::move(sites), shape_.fixed};
 }
 

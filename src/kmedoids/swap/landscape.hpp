@@ -32,8 +32,7 @@ class Landscape {
   const std::vector<Index>& start() const { return start_; }
   Ticks start_loss() const { return start_loss_; }
 
-  /// Any thread may call it.
-  Solution solution_of(std::vector<Index> sites) const;
+  Solution solution_of(std::vector<Index> sites);
 
   /// Moves out the horizons of clients that may be served beyond them, after which the solution's
   /// loss is the true one. Returns whether there were any.

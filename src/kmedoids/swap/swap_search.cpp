@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <optional>
 
 #include "kmedoids/swap/descent.hpp"
 #include "kmedoids/swap/exploration.hpp"
@@ -23,40 +24,67 @@ std::vector<Index> shuffled_runs(Indices sites, std::size_t run, Random& random)
   return shuffled;
 }
 
-/// A matrix is best read in its own order. Rows go by runs from one cluster, which prune together.
-std::vector<Index> ordered_candidates(const CostProblem& problem, Indices allowed,
-                                      const Nearest& nearest, Random& random) {
-  std::vector<Index> sites(allowed.begin(), allowed.end());
+std::vector<Index> all_or(Indices some, const CostProblem& problem) {
+  std::vector<Index> sites(some.begin(), some.end());
   if (sites.empty()) {
     sites.resize(problem.source().sites());
     std::iota(sites.begin(), sites.end(), 0);
   }
-  if (problem.rows() == nullptr) return sites;
-  random.shuffle(std::span(sites), sites.size());
-  std::ranges::stable_sort(sites, {},
-                           [&](Index row) { return nearest.slots[row * nearest.depth]; });
-  return shuffled_runs(sites, 64, random);
+  return sites;
+}
+
+/// Puts rows into runs from one cluster, which are screened well together. A matrix is better read in
+/// its own order.
+void order_by_cluster(std::vector<Index>& rows, const Horizons& horizons, Random& random) {
+  random.shuffle(std::span(rows), rows.size());
+  std::ranges::stable_sort(rows, {}, [&](Index row) { return horizons.witness(row); });
+  std::ranges::copy(shuffled_runs(rows, 64, random), rows.begin());
+}
+
+/// Whether a few random sites have far longer columns than usual, as they do when the horizons come
+/// from sites that leave whole regions without one.
+bool is_lopsided(Landscape& landscape, Indices probes) {
+  const std::size_t clients = landscape.problem().clients();
+  const std::size_t most = 8 * clients / landscape.start().size() + 64;
+  if (most > clients / 2) return false;
+  landscape.columns().fetch(probes, landscape.start());
+  std::vector<Entry> scratch;
+  std::size_t length = 0;
+  for (const Index site : probes) length += landscape.columns().read(site, scratch).size();
+  return length > probes.size() * most;
 }
 
 /// Improves the start among a few random sites, so that the first pass has little left to find.
 Solution warm_up(Landscape& landscape, Descent& descent, Indices candidates, Random& random) {
   const std::size_t slots = landscape.start().size();
-  descent.shortlist(landscape.start());
+  // Neighbours in a matrix share cache lines.
+  const std::size_t run = landscape.problem().rows() == nullptr ? 4 : 1;
+  const std::vector<Index> order = shuffled_runs(candidates, run, random);
+  const Indices shuffled = order;
+
+  std::optional<Solution> solution;
+  constexpr std::size_t kProbes = 16;
+  for (std::size_t count = kProbes / 2;
+       count + kProbes <= shuffled.size() && is_lopsided(landscape, shuffled.subspan(count, kProbes));
+       count *= 2) {
+    if (!solution) solution = landscape.solution_of(landscape.start());
+    descent.shortlist(shuffled.first(count));
+    descent.slide(*solution);
+    landscape.refit(*solution);
+  }
+
   // With few candidates to a slot, columns are short, and holding them all is the quickest way.
   const bool takes_all = candidates.size() <= 24 * slots;
-  if (takes_all) {
-    descent.shortlist(candidates);
-  } else {
-    // Neighbours in a matrix share cache lines.
-    const std::size_t run = landscape.problem().rows() == nullptr ? 4 : 1;
-    const std::size_t count = std::clamp<std::size_t>(200, 3 * slots, 8 * slots);
-    descent.shortlist(Indices(shuffled_runs(candidates, run, random)).first(count));
+  const std::size_t few = std::clamp(std::min<std::size_t>(200, candidates.size() / 16), 3 * slots, 8 * slots);
+  descent.shortlist(landscape.start());
+  descent.shortlist(takes_all ? candidates : shuffled.first(few));
+  if (!solution) {
+    landscape.columns().fetch(descent.shortlist(), landscape.start());
+    solution = landscape.solution_of(landscape.start());
   }
-  landscape.columns().fetch(descent.shortlist(), landscape.start());
-  Solution solution = landscape.solution_of(landscape.start());
-  descent.settle(solution);
-  if (!takes_all) landscape.refit(solution);
-  return solution;
+  descent.settle(*solution);
+  if (!takes_all) landscape.refit(*solution);
+  return std::move(*solution);
 }
 
 std::vector<Index> known_sites(const Solution& solution, std::size_t clients) {
@@ -87,20 +115,18 @@ bool search_on_one_scale(const CostProblem& problem, const SwapPlan& plan, Rando
   if (loss == 0) return true;
   Landscape landscape(problem, outcome.sites, nearest,
                       {plan.fixed, too_costly(loss, plan), /*reach=*/0.25});
-  const std::vector<Index> candidates =
-      ordered_candidates(problem, plan.candidates, nearest, random);
+  std::vector<Index> candidates = all_or(plan.candidates, problem);
   nearest = {};
 
   Descent descent(landscape, candidates, plan.max_passes - outcome.n_iter,
                   plan.effort != Effort::low);
-  Solution best = warm_up(landscape, descent, candidates, random);
-  const auto is_coarse = [&] {
-    return best.loss() < landscape.horizons().most() >> 12 && landscape.horizons().can_be_finer();
-  };
+  Solution best = warm_up(landscape, descent, candidates,  random);
+  if (problem.rows() != nullptr) order_by_cluster(candidates, landscape.horizons(), random);
+  const auto is_coarse = [&] { return landscape.horizons().is_coarse_for(best.loss()); };
   if (plan.effort != Effort::low && !is_coarse()) {
     descent.converge(best, 1);
     Exploration exploration(landscape, descent, best, random.fork(0));
-    exploration.glance(70 + 5 * outcome.sites.size());
+    exploration.glance(std::min(70 + 5 * outcome.sites.size(), 8 + candidates.size() / 6));
     if (plan.effort == Effort::high && !is_coarse()) exploration.search(candidates);
   }
   const bool has_converged = !is_coarse() && descent.converge(best);
@@ -113,7 +139,7 @@ bool search_on_one_scale(const CostProblem& problem, const SwapPlan& plan, Rando
 
 MemoryNeeds swap_search_needs(std::size_t clients, std::size_t sites, std::size_t slots) {
   // Horizons, the costs that place them, prices, and three solutions; lists of sites.
-  return {.shared = 320 * clients + 96 * sites + 128 * slots,
+  return {.shared = 352 * clients + 96 * sites + 128 * slots,
           .per_thread = 2 * sizeof(Entry) * clients + 8 * slots};
 }
 
@@ -134,13 +160,12 @@ double bound_loss(const CostProblem& problem, const std::vector<Index>& sites,
   if (loss == 0 || sites.size() == plan.fixed) return loss;
   // Wide horizons, since no price can pass them.
   Landscape landscape(problem, sites, nearest, {plan.fixed, too_costly(loss, plan), /*reach=*/1});
-  landscape.columns().fetch(sites, sites);
+  
   const Solution solution = landscape.solution_of(sites);
-  std::vector<Index> all(problem.source().sites());
-  std::iota(all.begin(), all.end(), 0);
+  
   Random random(0);
   LagrangianBound bound(landscape, solution,
-                        affordable_sites(all, {}, problem.clients(), sites.size(), random));
+                        affordable_sites(all_or({}, problem), {}, problem.clients(), sites.size(), random));
   problem.workers.report({"bounding"});
   const Ticks close = solution.loss() / 1'000'000;
   Ticks best = 0;

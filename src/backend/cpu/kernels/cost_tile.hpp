@@ -16,14 +16,15 @@ inline constexpr std::size_t kPanelVectors = kPanelWidth / kLanes<PanelFloats>;
 NUCLEATE_INLINE PanelFloats rough_root(PanelFloats square) {
   square = max(square, splat<PanelFloats>(1e-30F));
 #ifdef __AVX2__
-  // The estimate is within 1.5 * 2^-12, and five times as quick as the root.
+  // An estimate and one of Newton's steps, which errs downwards, are quicker than the root.
   PanelFloats inverse;
   NUCLEATE_UNROLL
   for (std::size_t at = 0; at < sizeof square; at += sizeof(__m256)) {
     store(reinterpret_cast<std::byte*>(&inverse) + at,
           _mm256_rsqrt_ps(load<__m256>(reinterpret_cast<const std::byte*>(&square) + at)));
   }
-  return square * (1 - 0x1p-11F) * inverse;
+  const PanelFloats root = square * inverse;
+  return root * (1.5F * kDown - 0.5F * root * inverse);
 #else
   return sqrt(square) * kDown;
 #endif

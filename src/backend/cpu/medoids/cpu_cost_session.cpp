@@ -67,7 +67,8 @@ class RowSession final : public ScanningSession {
         rows_(static_cast<const RowSource&>(source())),
         is_fit_(job.purpose == Purpose::fit),
         screen_(rows_, kernels, job, workers),
-        scanner_(rows_, screen_, job.budget),
+        fine_screen_(screen_.without_codes()),
+ scanner_(rows_, screen_, fine_screen_, job.budget),
         finder_(*this, scanner_, job.budget, workers) {}
 
   Nearest nearest(Indices clients, Indices sites, std::size_t depth) override {
@@ -97,6 +98,7 @@ class RowSession final : public ScanningSession {
   const RowSource& rows_;
   bool is_fit_;
   RowScreen screen_;
+  RowScreen fine_screen_;
   RowScanner scanner_;
   PairFinder finder_;
 };
@@ -115,7 +117,7 @@ MemoryNeeds cost_session_needs(const CostInput& input, std::size_t clients, std:
   const Metric metric = rows->distance->metric;
   const std::size_t doubles = metric == Metric::haversine ? 3 : metric == Metric::cosine ? 1 : 0;
   return {needs.shared + screen.shared + clients * doubles * sizeof(double),
-          needs.per_thread + screen.per_thread};
+          needs.per_thread + 2 * screen.per_thread};
 }
 
 std::unique_ptr<CostSession> open_cost_session(const CostJob& job, const Kernels& kernels,

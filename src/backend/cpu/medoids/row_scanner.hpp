@@ -13,8 +13,8 @@ namespace nucleate::cpu {
 /// Scans pairs of rows by tiles of bounds: pruned, or kept, where either pays.
 class RowScanner final : public PairScanner {
  public:
-  RowScanner(const RowSource& source, RowScreen& screen, MemoryBudget& budget)
-      : source_(source), screen_(screen), budget_(budget), anchors_(source, screen) {}
+  RowScanner(const RowSource& source, RowScreen& screen, RowScreen& fine_screen, MemoryBudget& budget)
+      : source_(source), screen_(screen), fine_screen_(fine_screen), budget_(budget), anchors_(source, screen) {}
 
   Anchors& anchors() { return anchors_; }
 
@@ -36,6 +36,7 @@ class RowScanner final : public PairScanner {
 
   const RowSource& source_;
   RowScreen& screen_;
+  RowScreen& fine_screen_;
   MemoryBudget& budget_;
   Anchors anchors_;
   std::optional<TileMemo> memo_;

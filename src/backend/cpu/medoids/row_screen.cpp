@@ -12,6 +12,8 @@ namespace nucleate::cpu {
 namespace {
 
 constexpr std::size_t kLeastEncodedCols = 24;
+/// How many times its slack a distance should be.
+constexpr float kFineEnough = 25;
 constexpr std::size_t kSlackBytes = sizeof(float);
 
 std::size_t float_operand_bytes(std::size_t cols) { return kSlackBytes + cols * sizeof(float); }
@@ -48,16 +50,16 @@ std::vector<Index> choose_columns(const RowEmbedding& embedding, const MetricRow
 }  // namespace
 
 RowScreen::RowScreen(const RowSource& source, const Kernels& kernels, const CostJob& job,
-                     Workers& workers)
+                     Workers& workers, RowEmbedding embedding, bool may_encode)
     : source_(source),
       kernels_(kernels),
       job_(job),
       workers_(workers),
-      embedding_(source, *kernels.costs),
+      embedding_(std::move(embedding)),
       zeros_(embedding_.cols()),
       desks_(workers.count()) {
   const std::size_t cols = embedding_.cols();
-  const bool encodes = embedding_.comparison() == Comparison::squares &&
+  const bool encodes = may_encode && embedding_.comparison() == Comparison::squares &&
                        kernels.code_sizes != nullptr && cols >= kLeastEncodedCols &&
                        cols <= kMaxEncodedCols;
   if (encodes) {
@@ -102,6 +104,28 @@ void RowScreen::review(double bounds, double costs) {
   if (comparison_ == Comparison::codes && bounds < least_share * costs * unit()) {
     choose(Comparison::squares);
   }
+}
+
+std::size_t RowScreen::find_coarse_rows(const Tile& tile, std::size_t sites, std::uint8_t* rows) const {
+  if (tile.comparison != Comparison::codes) return 0;
+  const auto mean = [](const float* slack, std::size_t count) {
+    return std::reduce(slack, slack + count) / static_cast<float>(count);
+  };
+  const float least = kFineEnough * (mean(tile.row_slack, tile.row_count) + mean(tile.site_slack, sites));
+  std::array<std::uint32_t, kTileRows * kTileRows + kFloatPadding> places;
+  const std::size_t found = kernels().places_at_most(tile.bounds, tile.row_count * tile.stride,
+                                                     tile.curve == Curve::square ? least * least : least, places.data());
+  constexpr std::size_t kSeveral = 4;
+  if (found < kSeveral * kSeveral) return 0;
+  std::size_t count = 0;
+  for (std::size_t row = 0, at = 0; row < tile.row_count; ++row) {
+    std::size_t doubtful = 0;
+    for (; at < found && places[at] < (row + 1) * tile.stride; ++at) {
+      doubtful += places[at] - row * tile.stride < sites ? 1 : 0;
+    }
+    if (doubtful >= kSeveral) rows[count++] = static_cast<std::uint8_t>(row);
+  }
+  return count;
 }
 
 RowScreen::Desk& RowScreen::desk(std::size_t worker) {

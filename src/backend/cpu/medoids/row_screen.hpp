@@ -24,7 +24,10 @@ class RowScreen {
   static constexpr std::size_t kTileRows = 64;
   static constexpr std::size_t kTileBounds = 16384;
 
-  RowScreen(const RowSource& source, const Kernels& kernels, const CostJob& job, Workers& workers);
+  RowScreen(const RowSource& source, const Kernels& kernels, const CostJob& job, Workers& workers)
+      : RowScreen(source, kernels, job, workers, RowEmbedding(source, *kernels.costs), /*may_encode=*/true) {}
+  /// One in the same unit that compares floats alone.
+  RowScreen without_codes() const { return {source_, kernels_, job_, workers_, embedding_, /*may_encode=*/false}; }
 
   /// What bounds are multiplied by.
   double unit() const { return embedding_.unit(); }
@@ -32,11 +35,15 @@ class RowScreen {
   std::size_t sixteenths_of_a_cycle() const;
   const CostKernels& kernels() const { return *kernels_.costs; }
 
-  /// Must come before a loop of tiles.
+  /// Keeps the clients in the form that tiles take, if that is worth it. Not during a loop of tiles.
   void prepare();
   /// Gives up 8-bit codes if the sums of some pairs' bounds and exact costs say they are too
   /// coarse.
   void review(double bounds, double costs);
+
+  /// Lists the rows of a tile for which codes leave several distances in doubt, as they do within
+  /// tight clusters. Returns how many there are.
+  std::size_t find_coarse_rows(const Tile& tile, std::size_t sites, std::uint8_t* rows) const;
 
   /// By one worker, into its own memory.
   const PackedSites& pack(Indices sites, std::size_t worker);
@@ -66,6 +73,8 @@ class RowScreen {
     float tile_slack[kTileRows];
     PackedSites sites;
   };
+
+  RowScreen(const RowSource& source, const Kernels& kernels, const CostJob& job, Workers& workers, RowEmbedding embedding, bool may_encode);
 
   void choose(Comparison comparison);
   Desk& desk(std::size_t worker);

@@ -37,11 +37,10 @@ std::optional<std::size_t> TileMemo::find(Indices block) const {
   return index;
 }
 
-Tile TileMemo::tile(std::size_t clients, std::size_t sites, const PackedSites*& packed,
+Tile TileMemo::tile(std::size_t clients, std::size_t sites, BlockScreen& own,
                     std::size_t worker) {
   const auto compute = [&] {
-    if (packed == nullptr) packed = &screen_.pack(block_of(rows_, sites, kKeptSide), worker);
-    return screen_.bound(block_of(rows_, clients, kKeptSide), *packed, worker);
+    return own.bound(block_of(rows_, clients, kKeptSide));
   };
   const auto [low, high] = std::minmax(clients, sites);
   const std::size_t blocks = rows_.size() / kKeptSide;
@@ -50,17 +49,17 @@ Tile TileMemo::tile(std::size_t clients, std::size_t sites, const PackedSites*& 
   // In the order of a first sweep, so that memory is touched a page after another.
   const std::size_t index = low * (2 * blocks - low - 1) / 2 + high;
   std::uint16_t* const kept = &tiles_[index * kTileSize];
-  const State own = clients < sites ? State::clients_are_lower : State::clients_are_higher;
+  const State direction = clients < sites ? State::clients_are_lower : State::clients_are_higher;
   State state = State::empty;
   if (states_[index].compare_exchange_strong(state, State::claimed)) {
     const Tile computed = compute();
     screen_.kernels().narrow_tile(computed.bounds, least_, kept);
-    states_[index] = own;
+    states_[index] = direction;
     return computed;
   }
   if (state == State::claimed) return compute();
   float* const bounds = screen_.spare_bounds(worker);
-  screen_.kernels().widen_tile(kept, least_, state != own, bounds);
+  screen_.kernels().widen_tile(kept, least_, state != direction, bounds);
   return {.row_count = kKeptSide, .bounds = bounds, .stride = kKeptSide};
 }
 

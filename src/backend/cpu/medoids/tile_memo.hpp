@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "backend/cpu/medoids/pair_scanner.hpp"
-#include "backend/cpu/medoids/row_screen.hpp"
+#include "backend/cpu/medoids/block_screen.hpp"
 
 namespace nucleate::cpu {
 
@@ -23,9 +23,9 @@ class TileMemo {
   Indices rows() const { return rows_; }
   /// Which block this is, if it is one.
   std::optional<std::size_t> find(Indices block) const;
-  /// The bounds for the clients of one block at the sites of another, which are packed on first
-  /// need. They last until the worker's next tile. Workers may call it at once.
-  Tile tile(std::size_t clients, std::size_t sites, const PackedSites*& packed, std::size_t worker);
+  /// The bounds for the clients of one block at the sites of another, which `own` screens. They
+  /// last until the worker's next tile. Workers may call it at once.
+  Tile tile(std::size_t clients, std::size_t sites, BlockScreen& own, std::size_t worker);
 
  private:
   enum class State : std::uint8_t { empty, claimed, clients_are_lower, clients_are_higher };
