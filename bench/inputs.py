@@ -1,17 +1,21 @@
-"""The benchmark's data sets, all float32."""
+"""The benchmark's data sets."""
 
+import csv
 import gzip
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse.csgraph import shortest_path
+from scipy.spatial.distance import cdist
 
 Floats = NDArray[np.floating[Any]]
 
-MNIST = Path(__file__).parents[2] / "shared/data/mnist/t10k-images-idx3-ubyte.gz"
+PUBLIC_DATA = Path(__file__).parents[2] / "shared/data"
 
 
 @dataclass(frozen=True)
@@ -40,16 +44,71 @@ def blobs(n: int, d: int, k: int) -> Input:
     return Input(f"blobs {n:,} x {d}, k {k}", k, load)
 
 
-def shifted_mnist(path: Path, k: int) -> Input:
+def _mnist_images(data: Path) -> NDArray[np.uint8]:
+    packed = (data / "mnist/t10k-images-idx3-ubyte.gz").read_bytes()
+    return np.frombuffer(gzip.decompress(packed), np.uint8, offset=16).reshape(-1, 28, 28)
+
+
+def mnist(data: Path, k: int) -> Input:
+    def load(_: np.random.Generator) -> Floats:
+        return _mnist_images(data).reshape(-1, 784).astype(np.float32)
+
+    return Input(f"MNIST 10,000 x 784, k {k}", k, load)
+
+
+def shifted_mnist(data: Path, k: int) -> Input:
     """Nine copies of MNIST's test images, rolled by up to one pixel each way."""
 
     def load(_: np.random.Generator) -> Floats:
-        pixels = np.frombuffer(gzip.decompress(path.read_bytes()), np.uint8, offset=16)
-        images = pixels.reshape(-1, 28, 28)
+        images = _mnist_images(data)
         copies = [np.roll(images, (y, x), (1, 2)) for y in (-1, 0, 1) for x in (-1, 0, 1)]
         return np.concatenate(copies).reshape(-1, 784).astype(np.float32)
 
     return Input(f"shifted MNIST 90,000 x 784, k {k}", k, load)
+
+
+def letter(data: Path, k: int) -> Input:
+    def load(_: np.random.Generator) -> Floats:
+        return np.loadtxt((data / "mssc/letter.txt").read_text().splitlines()[1:])
+
+    return Input(f"Letter 20,000 x 16, k {k}", k, load)
+
+
+def _published(path: Path) -> list[dict[str, str]]:
+    return list(csv.DictReader(path.read_text().splitlines())) if path.exists() else []
+
+
+def orlib(data: Path) -> list[tuple[Input, float]]:
+    """OR-Library's p-median problems as matrices of shortest paths, with their optima."""
+
+    def load(name: str, _: np.random.Generator) -> Floats:
+        (n, *_rest), *edges = np.loadtxt(data / f"orlib/{name}.txt", dtype=int)
+        graph = np.zeros((n, n))
+        for i, j, cost in edges:  # Of a repeated edge, the last cost holds.
+            graph[i - 1, j - 1] = graph[j - 1, i - 1] = cost
+        return np.ascontiguousarray(shortest_path(graph))
+
+    return [
+        (Input("{instance}, n {n}, p {p}".format(**row), int(row["p"]), partial(load, row["instance"])), float(row["optimum"]))
+        for row in _published(data / "orlib/optima.csv")
+    ]
+
+
+def tsplib(data: Path, most_points: int) -> list[tuple[Input, float]]:
+    """TSPLIB's points as p-median problems, with the best published costs."""
+
+    def load(row: dict[str, str], _: np.random.Generator) -> Floats:
+        text = (data / f"tsplib/{row['instance']}.tsp").read_text()
+        lines = text.split("NODE_COORD_SECTION")[1].removesuffix("EOF\n").splitlines()
+        points = np.loadtxt(lines)[:, 1:]
+        D: Floats = cdist(points, points)
+        return np.floor(D) if row["distance"] == "euclidean_floor" else D
+
+    return [
+        (Input("{instance}, p {p}, {distance}".format(**row), int(row["p"]), partial(load, row)), float(row["objective"]))
+        for row in _published(data / "tsplib/pmedian_best_known.csv")
+        if int(row["n"]) <= most_points
+    ]
 
 
 def gpt2_tokens(k: int) -> Input:

@@ -1,9 +1,11 @@
 """Times calls in turn, so that a noisy machine slows them all alike."""
 
+import ctypes
 import statistics
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Generic, TypeVar
 
 Result = TypeVar("Result")
@@ -15,17 +17,34 @@ class Timed(Generic[Result]):
     result: Result
 
 
+def once(call: Callable[[], Result]) -> Timed[Result]:
+    began = time.perf_counter()
+    result = call()
+    return Timed(time.perf_counter() - began, result)
+
+
+def _status_bytes(field: str) -> int:
+    return 1024 * int(Path("/proc/self/status").read_text().split(f"{field}:")[1].split()[0])
+
+
+def with_peak_memory(call: Callable[[], Result]) -> tuple[Result, int]:
+    """The result, and the most that the process grew meanwhile. Linux only."""
+    ctypes.CDLL(None).malloc_trim(0)  # Or the call could reuse freed memory unseen.
+    Path("/proc/self/clear_refs").write_text("5")  # Resets the peak.
+    before = _status_bytes("VmRSS")
+    return call(), _status_bytes("VmHWM") - before
+
+
 def _sample(call: Callable[[], Result]) -> Timed[Result]:
     """One call, or the median of as many as fit in a fifth of a second."""
     time.sleep(0.2)  # The last library's threads spin for a while before they sleep.
     times: list[float] = []
     total = 0.0
     while total < 0.2:
-        began = time.perf_counter()
-        result = call()
-        times.append(time.perf_counter() - began)
-        total += times[-1]
-    return Timed(statistics.median(times), result)
+        run = once(call)
+        times.append(run.seconds)
+        total += run.seconds
+    return Timed(statistics.median(times), run.result)
 
 
 def alternate(calls: Mapping[str, Callable[[], Result]], rounds: int) -> dict[str, Timed[Result]]:

@@ -1,39 +1,33 @@
-"""What is measured on one input. Each suite prints its rows, and returns the speed-up if any."""
+"""What is measured of exact k-means."""
 
-import resource
 import statistics
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from pathlib import Path
 
 import numpy as np
 from sklearn.cluster import KMeans, kmeans_plusplus
 
 import nucleate
-from contestants import Fit, Model, fit_as_set, fit_nucleate, fit_sklearn
-from inputs import Floats, loss, random_rows
-from timing import Timed, alternate, duration
+from case import Case, Measurement, report
+from inputs import Floats, blobs, gpt2_tokens, loss, random_rows, shifted_mnist, uniform
+from kmeans_contestants import Fit, Model, fit_as_set, fit_nucleate, fit_sklearn, rivals
+from timing import Timed, alternate, duration, once, with_peak_memory
 
 MAX_ITER = 300
 
+PAPER_LOSSES = [
+    (uniform(100, 8, 10), 3218.7),
+    (uniform(1000, 16, 500), 29366.9),
+    (uniform(10_000, 64, 600), 4060770.0),
+    (uniform(50_000, 128, 800), 4.73e7),
+    (uniform(100_000, 256, 1000), 2.00e8),
+    (uniform(500_000, 1024, 1000), 4.20e9),
+]
 
-@dataclass(frozen=True)
-class Case:
-    X: Floats
-    k: int
-    rng: np.random.Generator
-    rounds: int
-    rivals: dict[str, Fit]
 
-
-def report(times: Mapping[str, Timed[Any]], notes: Mapping[str, str]) -> float:
-    ours = times["nucleate"].seconds
-    for name, timed in times.items():
-        print(
-            f"  {name:13}{duration(timed.seconds):>10}{timed.seconds / ours:8.1f}x  {notes[name]}"
-        )
-    return min(timed.seconds for name, timed in times.items() if name != "nucleate") / ours
+def _rivals(case: Case) -> dict[str, Fit]:
+    return {name: fit for name, fit in rivals(case.X.dtype.name).items() if case.rival in name}
 
 
 def _finalists(X: Floats, start: Floats, field: dict[str, Fit]) -> dict[str, Fit]:
@@ -58,7 +52,7 @@ def _compare_fits(case: Case, calls: Mapping[str, Callable[[], Model]]) -> float
 
 def lloyd(case: Case) -> float:
     start = random_rows(case.X, case.k, case.rng)
-    fits = {"nucleate": fit_nucleate, **_finalists(case.X, start, case.rivals)}
+    fits = {"nucleate": fit_nucleate, **_finalists(case.X, start, _rivals(case))}
     calls = {name: partial(fit, case.X, start, MAX_ITER) for name, fit in fits.items()}
     return _compare_fits(case, calls)
 
@@ -67,7 +61,7 @@ def predict(case: Case, rows: int | None = None) -> float:
     """Against centres from other rows, so that no row is close to one."""
     X, train = case.X[:rows], case.rng.permuted(case.X[: 30 * case.k], axis=0)
     start = fit_nucleate(train, train[: case.k], MAX_ITER).centers
-    fits = {"nucleate": fit_nucleate, **case.rivals}
+    fits = {"nucleate": fit_nucleate, **_rivals(case)}
     if rows is not None:
         fits = {"nucleate": fit_nucleate, "scikit-learn": fit_sklearn}
     models = {name: fit(train, start, 1) for name, fit in fits.items()}
@@ -118,13 +112,29 @@ def defaults(case: Case) -> float:
 
 
 def paper(case: Case, published: float) -> None:
-    """Table 1 of the NPU paper, and the process's peak memory so far."""
+    """Table 1 of the NPU paper."""
     model = nucleate.KMeans(case.k, init="random", n_init=1, tol=0, random_state=0)
     model.set_params(algorithm="lloyd", empty_clusters="keep")
-    run = alternate({"nucleate": partial(model.fit, case.X)}, 1)["nucleate"]
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
+    run, peak = with_peak_memory(partial(once, partial(model.fit, case.X)))
     print(
         f"  loss {model.inertia_:.6g} ({model.inertia_ / published - 1:+.2%} against the paper's "
         f"{published:.6g}), {model.n_iter_} iterations, {duration(run.seconds)}; "
-        f"the process peaked at {peak / 1e6:.0f} MB for {case.X.nbytes / 1e6:.0f} MB of input"
+        f"{peak / 1e6:.0f} MB beyond the {case.X.nbytes / 1e6:.0f} MB of input"
     )
+
+
+def suites(data: Path) -> dict[str, list[Measurement]]:
+    fits = [rows for rows, _ in PAPER_LOSSES]
+    fits += [uniform(1_000_000, 16, 16), blobs(200_000, 32, 100), gpt2_tokens(1024), shifted_mnist(data, 1000)]
+    passes = [uniform(100_000, 256, 1000), uniform(100_000, 1024, 1000)]
+    single_rows = [uniform(100, 8, 10), uniform(10_000, 256, 1000)]
+    seedings = [uniform(20_000, 16, 1000), blobs(100_000, 2, 1000), uniform(100_000, 256, 1000)]
+    everyday = [blobs(150, 4, 3), blobs(5000, 10, 8), blobs(1_000_000, 3, 16), blobs(50_000, 384, 50)]
+    return {
+        "paper": [(rows, partial(paper, published=value)) for rows, value in PAPER_LOSSES],
+        "lloyd": [(rows, lloyd) for rows in fits],
+        "predict": [(rows, predict) for rows in passes],
+        "one-row": [(rows, partial(predict, rows=1)) for rows in single_rows],
+        "seeding": [(rows, seeding) for rows in seedings],
+        "defaults": [(rows, defaults) for rows in everyday],
+    }
