@@ -40,7 +40,8 @@ std::vector<std::size_t> find_columns(const std::vector<std::string>& wanted,
 }  // namespace
 
 void run(const KMedoidsCommand& command) {
-  if (command.distances && !command.categorical.empty()) reject("a distance matrix has no categorical columns");
+  if (command.distances && !command.categorical.empty())
+    reject("a distance matrix has no categorical columns");
   check_outputs(command);
   const io::Table data =
       read_with_notices(command.input, command.distances ? io::Order::any : io::Order::rows);

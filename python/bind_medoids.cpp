@@ -124,7 +124,8 @@ void bind_medoids(nb::module_& module) {
   module.def("medoid_distances", py_medoid_distances);
   module.def("p_median", py_p_median, "costs"_a, "p"_a, "weights"_a.none(), "fixed"_a, "effort"_a,
              "bound"_a, "seed"_a, "settings"_a);
-  module.def("looks_like_distances", [](const Array& rows) { return looks_like_distances(view_of(rows)); });
+  module.def("looks_like_distances",
+             [](const Array& rows) { return looks_like_distances(view_of(rows)); });
   module.def("rows_of_costs", [](const Data& costs) { return costs_of(costs).clients(); });
 }
 

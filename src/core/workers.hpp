@@ -46,8 +46,8 @@ class Workers {
 
   /// Sets what the progress callback is told.
   void report(const Progress& progress);
-  /// For long stretches of work, on any thread. The calling thread calls the progress callback if it
-  /// is due; another leaves its range if the loop has been stopped.
+  /// For long stretches of work, on any thread. The calling thread calls the progress callback if
+  /// it is due; another leaves its range if the loop has been stopped.
   void poll();
 
  private:

@@ -55,7 +55,8 @@ bool looks_like_distances(MatrixView rows) {
   if (rows.rows() != rows.cols() || rows.rows() < 3) return false;
   double largest = 0;
   for (std::size_t i = 0; i < rows.rows(); ++i) {
-    if (rows(i, i) != 0 || rows(0, i) < 0 || std::abs(rows(0, i) - rows(i, 0)) > 1e-5 * rows(0, i)) return false;
+    if (rows(i, i) != 0 || rows(0, i) < 0 || std::abs(rows(0, i) - rows(i, 0)) > 1e-5 * rows(0, i))
+      return false;
     largest = std::max(largest, rows(0, i));
   }
   return largest > 0;

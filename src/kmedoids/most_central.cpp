@@ -42,7 +42,8 @@ std::vector<std::size_t> challengers(const CostSource& source, const CostGroup& 
   if (places.size() > 2) {
     std::vector<std::pair<std::size_t, std::size_t>> keyed;
     keyed.reserve(places.size());
-    for (const std::size_t place : places) keyed.emplace_back(source.hash(group.sites[place]), place);
+    for (const std::size_t place : places)
+      keyed.emplace_back(source.hash(group.sites[place]), place);
     std::ranges::sort(keyed);
     std::ranges::transform(keyed, places.begin(), [](auto entry) { return entry.second; });
   }

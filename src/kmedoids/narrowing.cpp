@@ -162,7 +162,8 @@ NarrowingPlan::NarrowingPlan(const CostInput& input, std::size_t rows, std::size
       std::clamp(pairs / sample_size, 6 * medoids, std::max(12 * medoids, 2000 * scale));
   // Under these, a cluster's best member is found from its mean, without comparing pairs.
   const auto* given = std::get_if<RowCosts>(&input);
-  const bool has_mean = given != nullptr && (given->distance->metric == Metric::sqeuclidean || given->distance->metric == Metric::cosine);
+  const bool has_mean = given != nullptr && (given->distance->metric == Metric::sqeuclidean ||
+                                             given->distance->metric == Metric::cosine);
   refining_candidates = has_mean ? rows : std::max<std::size_t>(pairs / 8 / rows, 16);
 }
 
@@ -187,8 +188,9 @@ Outcome narrowed_search(const CostProblem& problem, std::vector<Index> medoids,
     const auto sample =
         choose_sample(problem, labelling, medoids.size(), plan.sample_size, own.fork(1));
     const Effort effort = round + 1 == plan.rounds ? plan.effort : Effort::low;
-    Outcome found = search_sample(problem, medoids, candidates, sample,
-                                  {.effort = effort, .max_passes = plan.max_iter - passes}, own.fork(2));
+    Outcome found =
+        search_sample(problem, medoids, candidates, sample,
+                      {.effort = effort, .max_passes = plan.max_iter - passes}, own.fork(2));
     passes += found.n_iter;
     // What helps a sample may not help all rows.
     Labelling next = label_clients(problem, found.sites);

@@ -19,8 +19,7 @@ class CostsToSeeds final : public SeedSpace {
 
   void add_seeds(const Rows& seeds) override {
     double* const nearest = distances_.data();
-    problem_.session.near_pairs(problem_.session.all_clients(), nearest,
-                                as_indices(seeds),
+    problem_.session.near_pairs(problem_.session.all_clients(), nearest, as_indices(seeds),
                                 [&](Indices clients, Indices, const double* costs) {
                                   for (std::size_t i = 0; i < clients.size(); ++i) {
                                     nearest[clients[i]] = std::min(nearest[clients[i]], costs[i]);
@@ -78,8 +77,6 @@ class CostsToSeeds final : public SeedSpace {
   std::vector<std::uint64_t> gains_;
 };
 
-
-
 }  // namespace
 
 std::vector<Index> filled_up(std::vector<Index> medoids, std::size_t count) {
@@ -94,8 +91,9 @@ std::vector<Index> filled_up(std::vector<Index> medoids, std::size_t count) {
 }
 
 std::vector<Index> random_medoids(const CostProblem& problem, std::size_t count, Random random) {
-  return filled_up(
-      as_indices(draw_by_weight(problem.weights, problem.clients(), count, random, problem.workers)), count);
+  return filled_up(as_indices(draw_by_weight(problem.weights, problem.clients(), count, random,
+                                             problem.workers)),
+                   count);
 }
 
 std::vector<Index> spread_medoids(const CostProblem& problem, std::size_t count, bool greedy,

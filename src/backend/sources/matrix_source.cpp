@@ -67,7 +67,8 @@ CostSurvey survey_costs(const CostMatrix& costs, Workers& workers) {
     with_element_type(values.type(), [&]<class T>(T) {
       for (std::size_t at = cells.begin; at < cells.end;) {
         const std::size_t col = at % values.cols();
-        const std::span line(row_of<T>(values, at / values.cols()) + col, std::min(values.cols() - col, cells.end - at));
+        const std::span line(row_of<T>(values, at / values.cols()) + col,
+                             std::min(values.cols() - col, cells.end - at));
         for (const double cost : line) {
           if (!range.holds(cost)) MatrixSource(costs, range).check_all();
           part.add(cost);
@@ -97,7 +98,8 @@ void MatrixSource::read(Pairs pairs, double* out) const {
   // Loops of little but loads, so that many wait for memory at once.
   if (layout_ == Layout::condensed) {
     for (std::size_t i = 0; i < pairs.size(); ++i) {
-      out[i] = pairs.client(i) == pairs.site(i) ? 0 : values[offset(pairs.client(i), pairs.site(i))];
+      out[i] =
+          pairs.client(i) == pairs.site(i) ? 0 : values[offset(pairs.client(i), pairs.site(i))];
     }
   } else {
     const std::size_t client_step = offset(1, 0);
@@ -108,7 +110,8 @@ void MatrixSource::read(Pairs pairs, double* out) const {
   }
   // As whole numbers, negative values and NaNs lie above all others.
   std::uint64_t largest = 0;
-  for (std::size_t i = 0; i < pairs.size(); ++i) largest = std::max(largest, std::bit_cast<std::uint64_t>(out[i]));
+  for (std::size_t i = 0; i < pairs.size(); ++i)
+    largest = std::max(largest, std::bit_cast<std::uint64_t>(out[i]));
   if (largest > std::bit_cast<std::uint64_t>(kMaxCost) &&
       !std::all_of(out, out + pairs.size(), [&](double cost) { return range_.holds(cost); })) {
     check_all();

@@ -4,7 +4,6 @@
 #include <array>
 #include <cmath>
 
-
 #include "core/sphere.hpp"
 
 namespace nucleate {

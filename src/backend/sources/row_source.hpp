@@ -54,8 +54,12 @@ class RowSource final : public CostSource {
 
   void ranks(Pairs pairs, double* out) const override;
   bool ranks_are_squares() const override { return metric_ == Metric::euclidean; }
-  bool are_twins(Index site, Index other) const override { return bytes_of(site) == bytes_of(other); }
-  std::size_t hash(Index site) const override { return std::hash<std::string_view>{}(bytes_of(site)); }
+  bool are_twins(Index site, Index other) const override {
+    return bytes_of(site) == bytes_of(other);
+  }
+  std::size_t hash(Index site) const override {
+    return std::hash<std::string_view>{}(bytes_of(site));
+  }
   std::size_t cycles() const override { return clients_.cols() / 2 + 25; }
 
   Metric metric() const { return metric_; }

@@ -14,8 +14,7 @@ double exponential(Random& random) {
 
 }  // namespace
 
-void anneal(Solution& solution, Indices sites, Cooling cooling, Random random,
-            Workers& workers) {
+void anneal(Solution& solution, Indices sites, Cooling cooling, Random random, Workers& workers) {
   SwapScratch scratch;
   // Steps since the last swap, once the temperature is zero.
   std::size_t quiet = 0;

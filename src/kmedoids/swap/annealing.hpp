@@ -3,7 +3,6 @@
 
 #include <cstddef>
 
-
 #include "core/random.hpp"
 #include "kmedoids/swap/solution.hpp"
 
@@ -15,7 +14,6 @@ struct Cooling {
 };
 
 /// Ends where no swap with any of `sites` helps. It moves no horizon, so several may run at once.
-void anneal(Solution& solution, Indices sites, Cooling cooling, Random random,
-            Workers& workers);
+void anneal(Solution& solution, Indices sites, Cooling cooling, Random random, Workers& workers);
 
 }  // namespace nucleate

@@ -97,9 +97,11 @@ void Columns::fetch(Indices sites, Indices spared) {
   last_length_ = length / (missing.size() + 1);
 }
 
-void Columns::fetch_in_turns(Indices sites, Indices spared, const std::function<void(std::size_t, Indices)>& use) {
+void Columns::fetch_in_turns(Indices sites, Indices spared,
+                             const std::function<void(std::size_t, Indices)>& use) {
   const std::size_t fitting = most_room() / (2 * expected_length(spared));
-  const std::size_t turn = holds_all(sites) || fitting < 2 * spared.size() ? sites.size() : fitting - spared.size();
+  const std::size_t turn =
+      holds_all(sites) || fitting < 2 * spared.size() ? sites.size() : fitting - spared.size();
   for (std::size_t first = 0; first < sites.size(); first += turn) {
     const Indices some = block_of(sites, first / turn, turn);
     fetch(some, spared);

@@ -36,7 +36,8 @@ class Columns {
   /// Tries to hold the columns of these sites, if need be in place of all others but `spared`.
   void fetch(Indices sites, Indices spared);
   /// Calls `use(first, some)` for as many sites at a time as can be held.
-  void fetch_in_turns(Indices sites, Indices spared, const std::function<void(std::size_t, Indices)>& use);
+  void fetch_in_turns(Indices sites, Indices spared,
+                      const std::function<void(std::size_t, Indices)>& use);
   /// Follows a move of the horizons of some clients, which were `before`, indexed by client.
   void update(Indices clients, const std::vector<Ticks>& before);
 

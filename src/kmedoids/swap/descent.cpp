@@ -48,8 +48,9 @@ std::vector<Offer> Descent::offers(const Solution& solution, Indices sites, Tick
   Columns& columns = landscape_.columns();
   std::vector<Offer> found(sites.size(), {most_loss, kNoSite});
   columns.fetch_in_turns(sites, solution.sites(), [&](std::size_t first, Indices some) {
-    const std::size_t cycles = columns.holds_all(some) ? 8 * problem_.clients() / solution.sites().size() + 50
-                                                       : problem_.clients() * problem_.source().cycles();
+    const std::size_t cycles = columns.holds_all(some)
+                                   ? 8 * problem_.clients() / solution.sites().size() + 50
+                                   : problem_.clients() * problem_.source().cycles();
     problem_.workers.for_ranges({some.size(), cycles}, [&](Range range) {
       for (std::size_t i = range.begin; i < range.end; ++i) {
         if (solution.is_open(some[i])) continue;
@@ -128,7 +129,9 @@ void Descent::settle(Solution& solution) {
 }
 
 std::vector<Offer> Descent::best_offers(const Solution& solution, Indices round, Ticks most_loss) {
-  const std::size_t count = std::min(60 + kOffersPerSlot * solution.sites().size(), candidates_.size() / 5) / rounds_per_pass_;
+  const std::size_t count =
+      std::min(60 + kOffersPerSlot * solution.sites().size(), candidates_.size() / 5) /
+      rounds_per_pass_;
   // The least that each site can lose.
   std::vector<Offer> hopes;
   if (!std::exchange(expects_sweeps_, true)) problem_.session.expect_sweeps(candidates_);

@@ -44,7 +44,7 @@ void Exploration::perturb(std::vector<Index> sites, std::size_t most_sites, std:
   std::array<std::vector<Index>, 2> ends;
   const Random random = random_.fork(0);
   Workers& workers = landscape_.problem().workers;
-  
+
   const std::size_t cycles =
       20 * sweeps * sites.size() * (best_.standing().clients.size() / best_.sites().size() + 4);
   workers.for_ranges({ends.size(), cycles, 1}, [&](Range chain) {

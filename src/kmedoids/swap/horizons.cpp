@@ -1,7 +1,5 @@
 #include "kmedoids/swap/horizons.hpp"
 
-
-
 #include "core/errors.hpp"
 #include "core/mass.hpp"
 

@@ -42,8 +42,6 @@ class Horizons {
   void place(Index client, std::span<const double> costs, Index nearest, double reach);
 
  private:
-  
-
   const Weights& weights_;
   double scale_;
   Ticks most_;

@@ -127,7 +127,8 @@ bool LagrangianBound::take_in_others() {
     if (!is_known[site]) others.push_back(site);
   }
   trial_.prices = best_.prices;
-  landscape_.columns().fetch_in_turns(others, Indices(sites_).first(slots_), [&](std::size_t, Indices some) { measure(some); });
+  landscape_.columns().fetch_in_turns(others, Indices(sites_).first(slots_),
+                                      [&](std::size_t, Indices some) { measure(some); });
   std::erase_if(others,
                 [&](Index site) { return trial_.surpluses[site] <= best_.least_chosen_surplus; });
   if (others.empty()) return false;

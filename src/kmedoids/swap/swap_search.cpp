@@ -33,8 +33,8 @@ std::vector<Index> all_or(Indices some, const CostProblem& problem) {
   return sites;
 }
 
-/// Puts rows into runs from one cluster, which are screened well together. A matrix is better read in
-/// its own order.
+/// Puts rows into runs from one cluster, which are screened well together. A matrix is better read
+/// in its own order.
 void order_by_cluster(std::vector<Index>& rows, const Horizons& horizons, Random& random) {
   random.shuffle(std::span(rows), rows.size());
   std::ranges::stable_sort(rows, {}, [&](Index row) { return horizons.witness(row); });
@@ -64,8 +64,8 @@ Solution warm_up(Landscape& landscape, Descent& descent, Indices candidates, Ran
 
   std::optional<Solution> solution;
   constexpr std::size_t kProbes = 16;
-  for (std::size_t count = kProbes / 2;
-       count + kProbes <= shuffled.size() && is_lopsided(landscape, shuffled.subspan(count, kProbes));
+  for (std::size_t count = kProbes / 2; count + kProbes <= shuffled.size() &&
+                                        is_lopsided(landscape, shuffled.subspan(count, kProbes));
        count *= 2) {
     if (!solution) solution = landscape.solution_of(landscape.start());
     descent.shortlist(shuffled.first(count));
@@ -75,7 +75,8 @@ Solution warm_up(Landscape& landscape, Descent& descent, Indices candidates, Ran
 
   // With few candidates to a slot, columns are short, and holding them all is the quickest way.
   const bool takes_all = candidates.size() <= 24 * slots;
-  const std::size_t few = std::clamp(std::min<std::size_t>(200, candidates.size() / 16), 3 * slots, 8 * slots);
+  const std::size_t few =
+      std::clamp(std::min<std::size_t>(200, candidates.size() / 16), 3 * slots, 8 * slots);
   descent.shortlist(landscape.start());
   descent.shortlist(takes_all ? candidates : shuffled.first(few));
   if (!solution) {
@@ -120,7 +121,7 @@ bool search_on_one_scale(const CostProblem& problem, const SwapPlan& plan, Rando
 
   Descent descent(landscape, candidates, plan.max_passes - outcome.n_iter,
                   plan.effort != Effort::low);
-  Solution best = warm_up(landscape, descent, candidates,  random);
+  Solution best = warm_up(landscape, descent, candidates, random);
   if (problem.rows() != nullptr) order_by_cluster(candidates, landscape.horizons(), random);
   const auto is_coarse = [&] { return landscape.horizons().is_coarse_for(best.loss()); };
   if (plan.effort != Effort::low && !is_coarse()) {
@@ -160,12 +161,13 @@ double bound_loss(const CostProblem& problem, const std::vector<Index>& sites,
   if (loss == 0 || sites.size() == plan.fixed) return loss;
   // Wide horizons, since no price can pass them.
   Landscape landscape(problem, sites, nearest, {plan.fixed, too_costly(loss, plan), /*reach=*/1});
-  
+
   const Solution solution = landscape.solution_of(sites);
-  
+
   Random random(0);
-  LagrangianBound bound(landscape, solution,
-                        affordable_sites(all_or({}, problem), {}, problem.clients(), sites.size(), random));
+  LagrangianBound bound(
+      landscape, solution,
+      affordable_sites(all_or({}, problem), {}, problem.clients(), sites.size(), random));
   problem.workers.report({"bounding"});
   const Ticks close = solution.loss() / 1'000'000;
   Ticks best = 0;

@@ -21,7 +21,8 @@ struct Frame {
 
 /// Values are clamped here, which brings no two rows farther apart and keeps squares in range.
 inline constexpr double kLargestEmbedded = 0x1p46;
-static_assert(kLargestEmbedded * kLargestEmbedded * kMaxEncodedCols < kHuge / 64, "encode would give up");
+static_assert(kLargestEmbedded * kLargestEmbedded * kMaxEncodedCols < kHuge / 64,
+              "encode would give up");
 
 /// How a tile compares rows of floats. Both rows' slack is subtracted.
 enum class Comparison {

@@ -19,15 +19,33 @@ NUCLEATE_INLINE Doubles widened(const T* values, std::size_t count) {
   return convert<double>(load_first<Vec<T, kStep>>(values, static_cast<std::ptrdiff_t>(count)));
 }
 
+/// Exactly a - b, on the multipliers: the adders are busy widening floats.
+NUCLEATE_INLINE Doubles minus(Doubles a, Doubles b) {
+#ifdef __AVX2__
+  auto one = splat<Doubles>(1);
+  asm("" : "+x"(one));
+  return _mm256_fmsub_pd(a, one, b);
+#else
+  return a - b;
+#endif
+}
+
 template <Term kTerm, class Client, class Site>
 NUCLEATE_INLINE TermSums sums_of(const RowPair& pair, std::size_t cols, const double* factors,
                                  const Client* next = nullptr) {
   constexpr std::size_t kVectors = kReferenceLanes / kStep;
-  Doubles sums[kVectors] = {};
+  Doubles sums[kVectors];
+  NUCLEATE_UNROLL
+  for (std::size_t v = 0; v < kVectors; ++v) sums[v] = Doubles{};
   Doubles counts{};  // Whole numbers, which can be added in any order.
   const auto add = [&](Doubles& sum, std::size_t col, auto... count) {
-    add_term<kTerm>(widened(static_cast<const Client*>(pair.client) + col, count...),
-                    widened(static_cast<const Site*>(pair.site) + col, count...), pair,
+    Doubles a = widened(static_cast<const Client*>(pair.client) + col, count...);
+    Doubles b = widened(static_cast<const Site*>(pair.site) + col, count...);
+    if constexpr (kTerm == Term::squares && std::is_same_v<Client, float>) {
+      a = minus(a, b);
+      b = Doubles{};
+    }
+    add_term<kTerm>(a, b, pair,
                     kTerm == Term::capped ? widened(factors + col, count...) : Doubles{}, sum,
                     counts);
   };
@@ -39,8 +57,7 @@ NUCLEATE_INLINE TermSums sums_of(const RowPair& pair, std::size_t cols, const do
   }
   NUCLEATE_UNROLL
   for (std::size_t v = 0; v < kVectors; ++v, col += kStep) {
-    if (col >= cols) break;
-    add(sums[v], col, cols - col);
+    if (col < cols) add(sums[v], col, cols - col);
   }
   const auto combine = [](auto a, auto b) { return combine_terms<kTerm>(a, b); };
   NUCLEATE_UNROLL

@@ -29,7 +29,8 @@ class BlockScreen {
     if (fine_sites_ == nullptr) fine_sites_ = &fine_.pack(sites_, worker_);
     const Tile finer = fine_.bound({coarse.data(), count}, *fine_sites_, worker_);
     for (std::size_t i = 0; i < count; ++i) {
-      std::copy_n(finer.bounds + i * finer.stride, sites_.size(), tile.bounds + rows[i] * tile.stride);
+      std::copy_n(finer.bounds + i * finer.stride, sites_.size(),
+                  tile.bounds + rows[i] * tile.stride);
     }
     return tile;
   }

@@ -68,7 +68,7 @@ class RowSession final : public ScanningSession {
         is_fit_(job.purpose == Purpose::fit),
         screen_(rows_, kernels, job, workers),
         fine_screen_(screen_.without_codes()),
- scanner_(rows_, screen_, fine_screen_, job.budget),
+        scanner_(rows_, screen_, fine_screen_, job.budget),
         finder_(*this, scanner_, job.budget, workers) {}
 
   Nearest nearest(Indices clients, Indices sites, std::size_t depth) override {

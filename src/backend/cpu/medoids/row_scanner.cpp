@@ -33,14 +33,13 @@ void RowScanner::scan(Indices block, Share share, std::size_t worker, LineReader
   const auto kept = memo_limits_.empty() || share.count > 1 ? std::nullopt : memo_->find(block);
   BlockScreen own(screen_, fine_screen_, block, worker);
   if (kept) {
-    
     for (std::size_t first = 0; first < memo_limits_.size(); first += kKeptSide) {
       pass_tile(memo_->tile(first / kKeptSide, *kept, own, worker), block.size(),
                 &memo_->rows()[first], &memo_limits_[first], reader);
     }
     return;
   }
-  
+
   anchors_.for_clients_near(own.packed(), share, worker, [&](Indices clients, const float* limits) {
     pass_tile(own.bound(clients), block.size(), clients.data(), limits, reader);
   });

@@ -13,8 +13,13 @@ namespace nucleate::cpu {
 /// Scans pairs of rows by tiles of bounds: pruned, or kept, where either pays.
 class RowScanner final : public PairScanner {
  public:
-  RowScanner(const RowSource& source, RowScreen& screen, RowScreen& fine_screen, MemoryBudget& budget)
-      : source_(source), screen_(screen), fine_screen_(fine_screen), budget_(budget), anchors_(source, screen) {}
+  RowScanner(const RowSource& source, RowScreen& screen, RowScreen& fine_screen,
+             MemoryBudget& budget)
+      : source_(source),
+        screen_(screen),
+        fine_screen_(fine_screen),
+        budget_(budget),
+        anchors_(source, screen) {}
 
   Anchors& anchors() { return anchors_; }
 

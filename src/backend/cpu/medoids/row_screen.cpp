@@ -106,15 +106,18 @@ void RowScreen::review(double bounds, double costs) {
   }
 }
 
-std::size_t RowScreen::find_coarse_rows(const Tile& tile, std::size_t sites, std::uint8_t* rows) const {
+std::size_t RowScreen::find_coarse_rows(const Tile& tile, std::size_t sites,
+                                        std::uint8_t* rows) const {
   if (tile.comparison != Comparison::codes) return 0;
   const auto mean = [](const float* slack, std::size_t count) {
     return std::reduce(slack, slack + count) / static_cast<float>(count);
   };
-  const float least = kFineEnough * (mean(tile.row_slack, tile.row_count) + mean(tile.site_slack, sites));
+  const float least =
+      kFineEnough * (mean(tile.row_slack, tile.row_count) + mean(tile.site_slack, sites));
   std::array<std::uint32_t, kTileRows * kTileRows + kFloatPadding> places;
-  const std::size_t found = kernels().places_at_most(tile.bounds, tile.row_count * tile.stride,
-                                                     tile.curve == Curve::square ? least * least : least, places.data());
+  const std::size_t found =
+      kernels().places_at_most(tile.bounds, tile.row_count * tile.stride,
+                               tile.curve == Curve::square ? least * least : least, places.data());
   constexpr std::size_t kSeveral = 4;
   if (found < kSeveral * kSeveral) return 0;
   std::size_t count = 0;

@@ -25,9 +25,12 @@ class RowScreen {
   static constexpr std::size_t kTileBounds = 16384;
 
   RowScreen(const RowSource& source, const Kernels& kernels, const CostJob& job, Workers& workers)
-      : RowScreen(source, kernels, job, workers, RowEmbedding(source, *kernels.costs), /*may_encode=*/true) {}
+      : RowScreen(source, kernels, job, workers, RowEmbedding(source, *kernels.costs),
+                  /*may_encode=*/true) {}
   /// One in the same unit that compares floats alone.
-  RowScreen without_codes() const { return {source_, kernels_, job_, workers_, embedding_, /*may_encode=*/false}; }
+  RowScreen without_codes() const {
+    return {source_, kernels_, job_, workers_, embedding_, /*may_encode=*/false};
+  }
 
   /// What bounds are multiplied by.
   double unit() const { return embedding_.unit(); }
@@ -35,7 +38,8 @@ class RowScreen {
   std::size_t sixteenths_of_a_cycle() const;
   const CostKernels& kernels() const { return *kernels_.costs; }
 
-  /// Keeps the clients in the form that tiles take, if that is worth it. Not during a loop of tiles.
+  /// Keeps the clients in the form that tiles take, if that is worth it. Not during a loop of
+  /// tiles.
   void prepare();
   /// Gives up 8-bit codes if the sums of some pairs' bounds and exact costs say they are too
   /// coarse.
@@ -74,7 +78,8 @@ class RowScreen {
     PackedSites sites;
   };
 
-  RowScreen(const RowSource& source, const Kernels& kernels, const CostJob& job, Workers& workers, RowEmbedding embedding, bool may_encode);
+  RowScreen(const RowSource& source, const Kernels& kernels, const CostJob& job, Workers& workers,
+            RowEmbedding embedding, bool may_encode);
 
   void choose(Comparison comparison);
   Desk& desk(std::size_t worker);

@@ -37,11 +37,8 @@ std::optional<std::size_t> TileMemo::find(Indices block) const {
   return index;
 }
 
-Tile TileMemo::tile(std::size_t clients, std::size_t sites, BlockScreen& own,
-                    std::size_t worker) {
-  const auto compute = [&] {
-    return own.bound(block_of(rows_, clients, kKeptSide));
-  };
+Tile TileMemo::tile(std::size_t clients, std::size_t sites, BlockScreen& own, std::size_t worker) {
+  const auto compute = [&] { return own.bound(block_of(rows_, clients, kKeptSide)); };
   const auto [low, high] = std::minmax(clients, sites);
   const std::size_t blocks = rows_.size() / kKeptSide;
   if (high >= blocks) return compute();

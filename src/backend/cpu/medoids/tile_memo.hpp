@@ -7,8 +7,8 @@
 #include <optional>
 #include <vector>
 
-#include "backend/cpu/medoids/pair_scanner.hpp"
 #include "backend/cpu/medoids/block_screen.hpp"
+#include "backend/cpu/medoids/pair_scanner.hpp"
 
 namespace nucleate::cpu {
 
