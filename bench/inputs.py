@@ -4,8 +4,8 @@ import csv
 import gzip
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -89,7 +89,14 @@ def orlib(data: Path) -> list[tuple[Input, float]]:
         return np.ascontiguousarray(shortest_path(graph))
 
     return [
-        (Input("{instance}, n {n}, p {p}".format(**row), int(row["p"]), partial(load, row["instance"])), float(row["optimum"]))
+        (
+            Input(
+                "{instance}, n {n}, p {p}".format(**row),
+                int(row["p"]),
+                partial(load, row["instance"]),
+            ),
+            float(row["optimum"]),
+        )
         for row in _published(data / "orlib/optima.csv")
     ]
 
@@ -105,7 +112,10 @@ def tsplib(data: Path, most_points: int) -> list[tuple[Input, float]]:
         return np.floor(D) if row["distance"] == "euclidean_floor" else D
 
     return [
-        (Input("{instance}, p {p}, {distance}".format(**row), int(row["p"]), partial(load, row)), float(row["objective"]))
+        (
+            Input("{instance}, p {p}, {distance}".format(**row), int(row["p"]), partial(load, row)),
+            float(row["objective"]),
+        )
         for row in _published(data / "tsplib/pmedian_best_known.csv")
         if int(row["n"]) <= most_points
     ]

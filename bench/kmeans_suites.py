@@ -67,7 +67,10 @@ def predict(case: Case, rows: int | None = None) -> float:
     models = {name: fit(train, start, 1) for name, fit in fits.items()}
     times = alternate({name: partial(m.predict, X) for name, m in models.items()}, case.rounds)
     notes = {
-        name: f"loss {loss(X, models[name].centers, times[name].result):.10g}" for name in times
+        name: f"loss {loss(X, models[name].centers, run.result):.10g}"
+        if np.isin(run.result, range(case.k)).all()
+        else "some labels name no centre"
+        for name, run in times.items()
     }
     return report(times, notes)
 
@@ -125,11 +128,21 @@ def paper(case: Case, published: float) -> None:
 
 def suites(data: Path) -> dict[str, list[Measurement]]:
     fits = [rows for rows, _ in PAPER_LOSSES]
-    fits += [uniform(1_000_000, 16, 16), blobs(200_000, 32, 100), gpt2_tokens(1024), shifted_mnist(data, 1000)]
+    fits += [
+        uniform(1_000_000, 16, 16),
+        blobs(200_000, 32, 100),
+        gpt2_tokens(1024),
+        shifted_mnist(data, 1000),
+    ]
     passes = [uniform(100_000, 256, 1000), uniform(100_000, 1024, 1000)]
     single_rows = [uniform(100, 8, 10), uniform(10_000, 256, 1000)]
     seedings = [uniform(20_000, 16, 1000), blobs(100_000, 2, 1000), uniform(100_000, 256, 1000)]
-    everyday = [blobs(150, 4, 3), blobs(5000, 10, 8), blobs(1_000_000, 3, 16), blobs(50_000, 384, 50)]
+    everyday = [
+        blobs(150, 4, 3),
+        blobs(5000, 10, 8),
+        blobs(1_000_000, 3, 16),
+        blobs(50_000, 384, 50),
+    ]
     return {
         "paper": [(rows, partial(paper, published=value)) for rows, value in PAPER_LOSSES],
         "lloyd": [(rows, lloyd) for rows in fits],

@@ -92,7 +92,9 @@ def against_optimum(case: Case, optimum: float) -> float:
         "nucleate": once(lambda: nucleate.p_median(D, p, effort="high", random_state=seed).cost),
         "FasterPAM x 200": once(restarts),
     }
-    notes = {name: f"{run.result / optimum - 1:+.3%} off the optimum" for name, run in times.items()}
+    notes = {
+        name: f"{run.result / optimum - 1:+.3%} off the optimum" for name, run in times.items()
+    }
     bound = nucleate.p_median(D, p, effort="high", bound=True, random_state=seed).lower_bound or 0
     notes["nucleate"] += f"; the bound is {bound / optimum - 1:+.3%} off it"
     return report(times, notes)
@@ -111,9 +113,13 @@ def suites(data: Path) -> dict[str, list[Measurement]]:
         "medoid-paper": [(rows, partial(paper, published=loss)) for rows, loss in PAPER_LOSSES],
         "medoid-matrix": [(uniform(10_000, 64, k), from_matrix) for k in (10, 100, 600)],
         "medoid-vectors": [(rows, from_vectors) for rows in vectors],
-        "medoid-scale": [(blobs(1_000_000, 2, 1000), at_scale), (blobs(200_000, 128, 1000), at_scale)],
+        "medoid-scale": [
+            (blobs(1_000_000, 2, 1000), at_scale),
+            (blobs(200_000, 128, 1000), at_scale),
+        ],
         "orlib": [(costs, partial(against_optimum, optimum=best)) for costs, best in orlib(data)],
         "tsplib": [
-            (costs, partial(against_published, published=best)) for costs, best in tsplib(data, 6000)
+            (costs, partial(against_published, published=best))
+            for costs, best in tsplib(data, 6000)
         ],
     }

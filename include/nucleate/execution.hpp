@@ -10,7 +10,7 @@
 namespace nucleate {
 
 struct Progress {
-  std::string_view phase;  ///< "preparing", "seeding", "iterating" or "labelling".
+  std::string_view phase;  ///< A word for people, such as "seeding", "iterating" or "swapping".
   std::size_t done = 0;    ///< Seeds chosen, or iterations finished.
   std::size_t limit = 0;   ///< The most that `done` can reach; 0 if the phase has no steps.
 };
