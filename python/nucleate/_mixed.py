@@ -38,7 +38,7 @@ def _is_blank(cell: Any) -> bool:
 def _holds_categories(cells: NDArray[Any], column: int) -> bool:
     if cells.dtype.kind in "US":
         raise ValueError(
-            f"column {column} (counting from 0) is of a string array, where numbers turn into text; "
+            f"column {column} (counting from 0) is of a string array, where numbers become text; "
             "pass an object array or a data frame, or list the column in categorical_features"
         )
     if cells.dtype.kind != "O":
