@@ -213,5 +213,5 @@ def test_gower_knows_blanks_and_numbers_in_any_container():
     expected = fitted_medoids(fit(frame, 2, metric="gower"))
     for form in (frame.to_numpy(), frame.to_numpy().tolist()):
         assert fitted_medoids(fit(form, 2, metric="gower")) == expected
-    with pytest.raises(ValueError, match="numbers turn into text"):
+    with pytest.raises(ValueError, match="numbers become text"):
         fit(np.array([[1.5, "a"], [1.6, "a"], [90, "b"]]), 2, metric="gower")
