@@ -58,6 +58,10 @@ class Clusterer(
         return self.fit(X, sample_weight=sample_weight).transform(X)
 
     @abstractmethod
+    def transform(self, X: ArrayLike) -> Floats:
+        """Return the distance from each row to each centre."""
+
+    @abstractmethod
     def _fit(self, X: ArrayLike, sample_weight: ArrayLike | None) -> None:
         """Set the fitted attributes."""
 

@@ -47,10 +47,10 @@ std::vector<std::size_t> challengers(const CostSource& source, const CostGroup& 
     std::ranges::sort(keyed);
     std::ranges::transform(keyed, places.begin(), [](auto entry) { return entry.second; });
   }
-  const auto twins = std::ranges::unique(places, [&](std::size_t a, std::size_t b) {
+  const auto end = std::unique(places.begin(), places.end(), [&](std::size_t a, std::size_t b) {
     return source.are_twins(group.sites[a], group.sites[b]);
   });
-  places.erase(twins.begin(), twins.end());
+  places.erase(end, places.end());
   std::erase(places, leader.place);
   return places;
 }

@@ -105,8 +105,8 @@ TEST(KMedoids, CallsAFunctionOnceForEachPair) {
   std::set<std::pair<std::size_t, std::size_t>> asked;
   const auto cost = [&](std::size_t i, std::size_t j) {
     EXPECT_TRUE(asked.emplace(i, j).second);
-    return std::abs(static_cast<double>(i / 20 * 100 + i % 20) -
-                    static_cast<double>(j / 20 * 100 + j % 20));
+    const auto place = [](std::size_t row) { return static_cast<int>(row / 20 * 100 + row % 20); };
+    return static_cast<double>(std::abs(place(i) - place(j)));
   };
   const KMedoidsResult result = kmedoids(CostMatrix::computed(60, 60, cost), {.n_clusters = 3});
   EXPECT_EQ(result.inertia, 300);

@@ -16,7 +16,7 @@ struct Offer {
   Ticks loss;  ///< Minus the profit of the site's best swap.
   Index site;
 
-  auto operator<=>(const Offer&) const = default;
+  auto operator<=>(const Offer&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 class Descent {

@@ -106,8 +106,8 @@ void Exploration::search(Indices candidates) {
     std::vector<Index> sites = bound.core(before, core_size);
     descent_.shortlist(sites);
     const std::size_t sweeps = 20 * std::min<std::size_t>(failures + 1, 10);
-    const auto spent =
-        static_cast<double>(sweeps * (sites.size() + slots) * (2 * problem.clients() / slots + 20));
+    const std::size_t column_length = 2 * problem.clients() / slots + 20;
+    const auto spent = static_cast<double>(sweeps * (sites.size() + slots) * column_length);
     perturb(std::move(sites), core_size, sweeps, kHeats[run % kHeats.size()]);
     if (best_.loss() == before) follow(bound, /*steps=*/100);
     failures = best_.loss() < before ? 0 : failures + 1;
