@@ -4,7 +4,7 @@ find_package(nlohmann_json REQUIRED)
 
 add_executable(nucleate_cli
   arguments.cpp fit_files.cpp generate_command.cpp kmeans_command.cpp kmedoids_command.cpp
-  main.cpp progress_line.cpp summary.cpp)
+  main.cpp progress_line.cpp subcluster_command.cpp summary.cpp)
 set_target_properties(nucleate_cli PROPERTIES
   OUTPUT_NAME nucleate RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 target_compile_options(nucleate_cli PRIVATE ${NUCLEATE_WARNINGS})

@@ -61,6 +61,13 @@ CLI::Option* add_name(CLI::App& app, const std::string& option, Value& value,
   return app.add_option_function<std::string>(option, set, help)->type_name("NAME");
 }
 
+void add_stop_options(CLI::App& app, std::size_t& max_iter, double& tol) {
+  add_number(app, "--max-iter", max_iter, 1, "Most iterations in a run");
+  app.add_option("--tol", tol, "Stop at moves this small, relative to the variance")
+      ->check(CLI::Range(0.0, 1e300).description(""))
+      ->capture_default_str();
+}
+
 void add_kmeans_options(CLI::App& app, KMeansCommand& command) {
   KMeansOptions& options = command.options;
   const auto set_init = [&](const std::string& init) {
@@ -76,14 +83,12 @@ void add_kmeans_options(CLI::App& app, KMeansCommand& command) {
       ->default_str("k-means++");
   add_number(app, "--n-init", options.n_init, 1,
              "Runs to keep the best of (default: 1; 10 if random)");
-  add_number(app, "--max-iter", options.max_iter, 1, "Most iterations in a run");
-  app.add_option("--tol", options.tol, "Stop at moves this small, relative to the variance")
-      ->check(CLI::Range(0.0, 1e300).description(""))
-      ->capture_default_str();
+  add_stop_options(app, options.max_iter, options.tol);
   const auto set_algorithm = [&](const std::string& name) {
     options.algorithm = name == "auto" ? Algorithm::automatic : Algorithm::lloyd;
   };
-  app.add_option_function<std::string>("--algorithm", set_algorithm, "All run Lloyd's iterations")
+  app.add_option_function<std::string>("--algorithm", set_algorithm,
+                                       "Lloyd's iterations; auto gives one column its optimum")
       ->check(CLI::IsMember({"auto", "lloyd", "elkan"}))
       ->default_str("auto");
   const auto set_empty = [&](const std::string& name) {
@@ -143,6 +148,32 @@ void add_kmedoids_options(CLI::App& app, KMedoidsCommand& command) {
   add_number(app, "--max-iter", options.max_iter, 0, "Most passes or iterations in a run");
 }
 
+void add_subcluster_options(CLI::App& app, SubclusterCommand& command) {
+  SubclusterOptions& options = command.options;
+  Compression& compression = options.compression;
+  add_name(app, "--scheme", compression.scheme, scheme_named, "unequal or equal groups")
+      ->default_str("unequal");
+  const auto set_groups = [&](std::string text) {
+    if (text == "auto") return;
+    if (const std::string error = whole_number(1)(text); !error.empty()) {
+      throw CLI::ValidationError("--n-subclusters", error);
+    }
+    compression.n_subclusters = std::stoull(text);
+  };
+  app.add_option_function<std::string>("--n-subclusters", set_groups, "Number of groups")
+      ->type_name("N")
+      ->default_str("auto");
+  app.add_option("--compression", compression.ratio, "Rows for each local centre")
+      ->check(CLI::Range(1.0, 1e300).description(""))
+      ->capture_default_str();
+  add_name(app, "--landmark-metric", compression.landmark_metric, landmark_metric_named,
+           "euclidean or manhattan")
+      ->default_str("euclidean");
+  app.add_flag("--refine", options.refine, "Finish with Lloyd's iterations on all rows");
+  add_number(app, "--n-init", options.n_init, 1, "Runs to keep the best of")->default_str("1");
+  add_stop_options(app, options.max_iter, options.tol);
+}
+
 void add_execution_options(CLI::App& app, Execution& execution) {
   app.add_option("--device", execution.device, "auto or cpu")->capture_default_str();
   add_number(app, "--threads,--n-threads", execution.n_threads, 1, "Default: every CPU allowed");
@@ -195,29 +226,33 @@ void add_generate(CLI::App& parent, GenerateCommand& command) {
 
 }  // namespace
 
-std::variant<Exit, KMeansCommand, KMedoidsCommand, GenerateCommand> parse_arguments(int argc,
-                                                                                    char** argv) {
+Request parse_arguments(int argc, char** argv) {
   CLI::App app("Fast, exact clustering", "nucleate");
   app.set_version_flag("--version", "nucleate " + std::string(version()));
   app.require_subcommand(0, 1);
   KMeansCommand kmeans;
   KMedoidsCommand kmedoids;
+  SubclusterCommand subcluster;
   GenerateCommand generate;
   const CLI::App* kmeans_app =
       add_fit(app, "kmeans", "Cluster the rows of a file with k-means", kmeans, add_kmeans_options);
   const CLI::App* kmedoids_app =
       add_fit(app, "kmedoids", "Cluster rows or a distance matrix around typical rows", kmedoids,
               add_kmedoids_options);
+  const CLI::App* subcluster_app =
+      add_fit(app, "subcluster", "Run k-means on the local centres of groups of rows", subcluster,
+              add_subcluster_options);
   add_generate(app, generate);
   try {
     app.parse(argc, argv);
     if (app.get_subcommands().empty())
-      throw CLI::RequiredError("A subcommand (kmeans, kmedoids, generate)");
+      throw CLI::RequiredError("A subcommand (kmeans, kmedoids, subcluster, generate)");
   } catch (const CLI::ParseError& error) {
     return Exit{app.exit(error) == 0 ? 0 : kUsageError};
   }
   if (kmeans_app->parsed()) return kmeans;
   if (kmedoids_app->parsed()) return kmedoids;
+  if (subcluster_app->parsed()) return subcluster;
   return generate;
 }
 

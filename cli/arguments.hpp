@@ -11,7 +11,9 @@ struct Exit {
   int status;
 };
 
-std::variant<Exit, KMeansCommand, KMedoidsCommand, GenerateCommand> parse_arguments(int argc,
-                                                                                    char** argv);
+using Request =
+    std::variant<Exit, KMeansCommand, KMedoidsCommand, SubclusterCommand, GenerateCommand>;
+
+Request parse_arguments(int argc, char** argv);
 
 }  // namespace nucleate::cli

@@ -8,6 +8,7 @@
 
 #include "nucleate/kmeans.hpp"
 #include "nucleate/kmedoids.hpp"
+#include "nucleate/subcluster.hpp"
 
 namespace nucleate::cli {
 
@@ -32,6 +33,10 @@ struct KMedoidsCommand : FitCommand {
   KMedoidsOptions options;
 };
 
+struct SubclusterCommand : FitCommand {
+  SubclusterOptions options;
+};
+
 struct GenerateCommand {
   std::string output;
   std::string kind = "blobs";
@@ -44,6 +49,7 @@ struct GenerateCommand {
 
 void run(const KMeansCommand& command);
 void run(const KMedoidsCommand& command);
+void run(const SubclusterCommand& command);
 void run(const GenerateCommand& command);
 
 }  // namespace nucleate::cli

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <vector>
 
 #include "core/errors.hpp"
@@ -33,6 +34,15 @@ Matrix read_weights(const FitCommand& command) {
     reject(command.weights, ": weights need one column, not ", table.values.cols());
   }
   return {ElementType::float64, table.values};
+}
+
+void write_means(const FitCommand& command, const KMeansResult& result, const io::Table& data) {
+  if (const auto empty = std::ranges::count(result.sizes, 0); empty > 0) {
+    fmt::print(stderr, "nucleate: {} of {} clusters are empty{}\n", empty, result.sizes.size(),
+               result.inertia == 0 ? ": the data has too few distinct rows" : "");
+  }
+  if (!command.labels.empty()) io::write_labels(command.labels, result.labels);
+  if (!command.centers.empty()) io::write_matrix(command.centers, result.centers, data.columns);
 }
 
 void print_summary(const FitCommand& command, const Summary& summary) {

@@ -30,6 +30,8 @@ auto timed_fit(const FitCommand& command, Execution& execution, double& seconds,
   return result;
 }
 
+/// Writes the labels and centres that were asked for, and tells of empty clusters.
+void write_means(const FitCommand& command, const KMeansResult& result, const io::Table& data);
 void print_summary(const FitCommand& command, const Summary& summary);
 
 }  // namespace nucleate::cli

@@ -1,10 +1,5 @@
-#include <fmt/core.h>
-
-#include <algorithm>
-
 #include "core/errors.hpp"
 #include "fit_files.hpp"
-#include "io/output.hpp"
 
 namespace nucleate::cli {
 namespace {
@@ -35,12 +30,7 @@ void run(const KMeansCommand& command) {
   const KMeansResult result =
       timed_fit(command, options.execution, seconds, [&] { return kmeans(data.values, options); });
 
-  if (const auto empty = std::ranges::count(result.sizes, 0); empty > 0) {
-    fmt::print(stderr, "nucleate: {} of {} clusters are empty{}\n", empty, result.sizes.size(),
-               result.inertia == 0 ? ": the data has too few distinct rows" : "");
-  }
-  if (!command.labels.empty()) io::write_labels(command.labels, result.labels);
-  if (!command.centers.empty()) io::write_matrix(command.centers, result.centers, data.columns);
+  write_means(command, result, data);
   print_summary(command, summary_of(result, data.values.cols(), data.columns, seconds));
 }
 

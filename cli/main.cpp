@@ -12,6 +12,7 @@ int main(int argc, char** argv) {
     if (const auto* exit = std::get_if<Exit>(&request)) return exit->status;
     if (const auto* command = std::get_if<KMeansCommand>(&request)) run(*command);
     if (const auto* command = std::get_if<KMedoidsCommand>(&request)) run(*command);
+    if (const auto* command = std::get_if<SubclusterCommand>(&request)) run(*command);
     if (const auto* command = std::get_if<GenerateCommand>(&request)) run(*command);
     if (std::fflush(stdout) != 0) nucleate::io::throw_system_error("cannot write the summary");
     return 0;

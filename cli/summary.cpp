@@ -48,6 +48,11 @@ std::string as_text(const Summary& summary) {
     text += fmt::format("Metric      {}\nMethod      {}{}\n", summary.metric, summary.method,
                         summary.method == "narrowed" ? " (swaps on a sample, then all rows)" : "");
   }
+  if (!summary.scheme.empty()) {
+    text += fmt::format("Groups      {} ({}), with {} local centres{}\n", summary.n_subclusters,
+                        summary.scheme, summary.n_points,
+                        summary.n_points < sizes.size() ? ": too few, so all rows were used" : "");
+  }
   text += fmt::format(
       "Inertia     {:.10g}\nIterations  {} ({})\nTime        {:.3g} s on {}\n\nCluster      Rows   "
       "Share{}",
@@ -86,6 +91,11 @@ std::string as_json(const Summary& summary) {
     object["medoids"] = summary.medoids;
     object["metric"] = summary.metric;
     object["method"] = summary.method;
+  }
+  if (!summary.scheme.empty()) {
+    object["scheme"] = summary.scheme;
+    object["n_subclusters"] = summary.n_subclusters;
+    object["n_points"] = summary.n_points;
   }
   return object.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }

@@ -23,6 +23,10 @@ struct Summary {
   std::span<const std::size_t> medoids = {};
   std::string_view metric = {};
   std::string_view method = {};
+  // For subclustering.
+  std::string_view scheme = {};
+  std::size_t n_subclusters = 0;
+  std::size_t n_points = 0;
 };
 
 template <class Result>

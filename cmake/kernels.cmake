@@ -3,7 +3,7 @@
 function(nucleate_add_kernels name header)
   set(folder ${PROJECT_SOURCE_DIR}/src/backend/cpu/kernels)
   set(screens ${folder}/screens.cpp ${folder}/cost_screens.cpp)
-  add_library(nucleate_${name} OBJECT ${folder}/exact.cpp ${screens})
+  add_library(nucleate_${name} OBJECT ${folder}/boxes.cpp ${folder}/exact.cpp ${screens})
   target_include_directories(nucleate_${name} PRIVATE ${PROJECT_SOURCE_DIR}/src)
   target_compile_definitions(nucleate_${name} PRIVATE
     NUCLEATE_SET=${name} NUCLEATE_SET_HEADER="${header}")
@@ -11,6 +11,8 @@ function(nucleate_add_kernels name header)
   target_compile_options(nucleate_${name} PRIVATE ${NUCLEATE_WARNINGS} -Wno-psabi -fno-lto ${ARGN})
   # Only the screens may round as they like: their bounds allow for it.
   set_source_files_properties(${screens} PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
+  # Its vectors are explicit, and GCC 12 makes the scalar code for short rows slower with its own.
+  set_source_files_properties(${folder}/exact.cpp PROPERTIES COMPILE_OPTIONS -fno-tree-vectorize)
 endfunction()
 
 set(NUCLEATE_AVX2_FLAGS -mavx2 -mfma -mbmi -mbmi2 -mpopcnt)

@@ -3,7 +3,8 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
   OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(_native NB_SUPPRESS_WARNINGS bind_kmeans.cpp bind_medoids.cpp native.cpp)
+nanobind_add_module(_native NB_SUPPRESS_WARNINGS
+  bind_kmeans.cpp bind_medoids.cpp bind_subcluster.cpp native.cpp)
 target_include_directories(_native PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_compile_options(_native PRIVATE ${NUCLEATE_WARNINGS})
 target_link_libraries(_native PRIVATE nucleate)

@@ -5,26 +5,46 @@
 namespace nucleate {
 namespace {
 
-nb::tuple py_kmeans(const Array& points, const WeightArray& weights, std::size_t n_clusters,
-                    const std::optional<Array>& centers, bool random_init, std::size_t n_init,
-                    std::size_t max_iter, double tol, std::uint64_t seed, bool lloyd,
-                    bool keep_empty, const Settings& settings) {
-  const KMeansOptions options{
-      .n_clusters = n_clusters,
-      .init = random_init ? Init::random : Init::kmeans_plus_plus,
-      .initial_centers = centers ? std::optional(view_of(*centers)) : std::nullopt,
-      .n_init = n_init,
-      .max_iter = max_iter,
-      .tol = tol,
-      .seed = seed,
-      .algorithm = lloyd ? Algorithm::lloyd : Algorithm::automatic,
-      .empty_clusters = keep_empty ? EmptyClusters::keep : EmptyClusters::relocate,
-      .weights = span_of(weights),
-      .execution = execution_of(settings)};
+/// n_clusters, whether the start is random, n_init, max_iter, tol, the seed, whether to keep to
+/// Lloyd, and whether empty clusters keep their centres.
+using OptionsTuple =
+    std::tuple<std::size_t, bool, std::size_t, std::size_t, double, std::uint64_t, bool, bool>;
+
+KMeansOptions options_of(const WeightArray& weights, const std::optional<Array>& centers,
+                         const OptionsTuple& given, const Settings& settings) {
+  const auto [n_clusters, random_init, n_init, max_iter, tol, seed, lloyd, keep_empty] = given;
+  return {.n_clusters = n_clusters,
+          .init = random_init ? Init::random : Init::kmeans_plus_plus,
+          .initial_centers = centers ? std::optional(view_of(*centers)) : std::nullopt,
+          .n_init = n_init,
+          .max_iter = max_iter,
+          .tol = tol,
+          .seed = seed,
+          .algorithm = lloyd ? Algorithm::lloyd : Algorithm::automatic,
+          .empty_clusters = keep_empty ? EmptyClusters::keep : EmptyClusters::relocate,
+          .weights = span_of(weights),
+          .execution = execution_of(settings)};
+}
+
+nb::tuple py_kmeans(const Array& points, const WeightArray& weights,
+                    const std::optional<Array>& centers, const OptionsTuple& given,
+                    const Settings& settings) {
+  const KMeansOptions options = options_of(weights, centers, given, settings);
   KMeansResult result = without_gil([&] { return kmeans(view_of(points), options); });
-  return nb::make_tuple(to_numpy(std::move(result.centers)), to_numpy(std::move(result.labels)),
-                        result.inertia, result.n_iter, to_string(result.stop_reason), result.device,
-                        std::ranges::count(result.sizes, 0));
+  return take_fit(result);
+}
+
+nb::list py_kmeans_batch(const std::vector<Array>& problems, const WeightArray& weights,
+                         const std::optional<Array>& centers, const OptionsTuple& given,
+                         const Settings& settings) {
+  const KMeansOptions options = options_of(weights, centers, given, settings);
+  std::vector<MatrixView> views(problems.size());
+  std::ranges::transform(problems, views.begin(), [](const Array& x) { return view_of(x); });
+  nb::list fits;
+  for (KMeansResult& result : without_gil([&] { return kmeans_batch(views, options); })) {
+    fits.append(take_fit(result));
+  }
+  return fits;
 }
 
 nb::object py_predict(const Array& points, const Array& centers, const Settings& settings) {
@@ -56,9 +76,10 @@ void py_transform(const Array& points, const Array& centers, const OutputArray& 
 
 void bind_kmeans(nb::module_& module) {
   using namespace nb::literals;
-  module.def("kmeans", py_kmeans, "points"_a, "weights"_a.none(), "n_clusters"_a,
-             "centers"_a.none(), "random_init"_a, "n_init"_a, "max_iter"_a, "tol"_a, "seed"_a,
-             "lloyd"_a, "keep_empty"_a, "settings"_a);
+  module.def("kmeans", py_kmeans, "points"_a, "weights"_a.none(), "centers"_a.none(), "options"_a,
+             "settings"_a);
+  module.def("kmeans_batch", py_kmeans_batch, "problems"_a, "weights"_a.none(), "centers"_a.none(),
+             "options"_a, "settings"_a);
   module.def("predict", py_predict);
   module.def("assign", py_assign);
   module.def("inertia", py_inertia, "points"_a, "centers"_a, "weights"_a.none(), "settings"_a);

@@ -9,6 +9,7 @@
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
+#include <algorithm>
 #include <memory>
 #include <utility>
 
@@ -93,6 +94,13 @@ inline nb::object to_numpy(Matrix matrix) {
   return to_numpy(std::move(matrix), type, shape);
 }
 
+/// Takes over the result's arrays. The last item counts the empty clusters.
+inline nb::tuple take_fit(KMeansResult& result) {
+  return nb::make_tuple(to_numpy(std::move(result.centers)), to_numpy(std::move(result.labels)),
+                        result.inertia, result.n_iter, to_string(result.stop_reason), result.device,
+                        std::ranges::count(result.sizes, 0));
+}
+
 /// Calls `body` with the array's values as a span of their own type, without the GIL.
 template <class Body>
 void fill(const OutputArray& out, const Body& body) {
@@ -106,5 +114,6 @@ void fill(const OutputArray& out, const Body& body) {
 
 void bind_kmeans(nb::module_& module);
 void bind_medoids(nb::module_& module);
+void bind_subcluster(nb::module_& module);
 
 }  // namespace nucleate

@@ -7,4 +7,5 @@ NB_MODULE(_native, module) {
              "The instruction sets that this processor can run, fastest first.");
   bind_kmeans(module);
   bind_medoids(module);
+  bind_subcluster(module);
 }

@@ -1,9 +1,10 @@
 find_package(Threads REQUIRED)
 
 add_library(nucleate STATIC
-  backend/cpu/assigner.cpp
+  backend/batch.cpp
   backend/cpu/bound_store.cpp
   backend/cpu/center_order.cpp
+  backend/cpu/cohorts.cpp
   backend/cpu/costs.cpp
   backend/cpu/cpu_session.cpp
   backend/cpu/drift.cpp
@@ -26,8 +27,13 @@ add_library(nucleate STATIC
   backend/cpu/panels.cpp
   backend/cpu/plan.cpp
   backend/cpu/row_store.cpp
-  backend/cpu/seeder.cpp
+  backend/cpu/screen_assigner.cpp
+  backend/cpu/screen_seeder.cpp
   backend/cpu/sum_keeper.cpp
+  backend/cpu/tree/box_tree.cpp
+  backend/cpu/tree/tree_assigner.cpp
+  backend/cpu/tree/tree_labels.cpp
+  backend/cpu/tree/tree_seeder.cpp
   backend/cpu/workspace.cpp
   backend/open_session.cpp
   backend/plain_cost_session.cpp
@@ -43,6 +49,7 @@ add_library(nucleate STATIC
   core/matrix.cpp
   core/metric_terms.cpp
   core/names.cpp
+  core/sorting.cpp
   core/sphere.cpp
   core/thread_team.cpp
   core/validation.cpp
@@ -51,7 +58,11 @@ add_library(nucleate STATIC
   core/workers.cpp
   kmeans/assign.cpp
   kmeans/kmeans.cpp
+  kmeans/kmeans_batch.cpp
+  kmeans/line/optimum.cpp
+  kmeans/line/priced_cuts.cpp
   kmeans/lloyd.cpp
+  kmeans/options.cpp
   kmeans/relocation.cpp
   kmeans/restarts.cpp
   kmeans/seeding.cpp
@@ -75,7 +86,10 @@ add_library(nucleate STATIC
   kmedoids/swap/relinking.cpp
   kmedoids/swap/solution.cpp
   kmedoids/swap/swap_search.cpp
-  seeding/seeding.cpp)
+  seeding/seeding.cpp
+  subcluster/grouping.cpp
+  subcluster/local_centers.cpp
+  subcluster/subcluster.cpp)
 add_library(nucleate::nucleate ALIAS nucleate)
 target_include_directories(nucleate
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>

@@ -15,7 +15,7 @@
 namespace nucleate {
 
 enum class Algorithm {
-  automatic,  ///< The library's choice, which is Lloyd in this version.
+  automatic,  ///< The library's choice: the optimum for one column, and else Lloyd.
   lloyd,      ///< Exactly Lloyd's iterations.
 };
 
@@ -59,5 +59,10 @@ struct KMeansResult {
 };
 
 KMeansResult kmeans(MatrixView points, const KMeansOptions& options = {});
+
+/// Many problems at once, each with the result that `kmeans` would give it. `options.weights` runs
+/// through the rows of all of them, and so may `initial_centers`, unless they share one start.
+std::vector<KMeansResult> kmeans_batch(std::span<const MatrixView> problems,
+                                       const KMeansOptions& options = {});
 
 }  // namespace nucleate

@@ -8,3 +8,4 @@
 #include "nucleate/kmedoids.hpp"
 #include "nucleate/matrix.hpp"
 #include "nucleate/p_median.hpp"
+#include "nucleate/subcluster.hpp"

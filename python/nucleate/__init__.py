@@ -1,17 +1,23 @@
 """Fast, exact clustering with scikit-learn's interface."""
 
 from nucleate._assign import assign
+from nucleate._batch import KMeansBatchResult, kmeans_batch
 from nucleate._kmeans import KMeans
 from nucleate._kmedoids import KMedoids
 from nucleate._native import __version__, instruction_sets
 from nucleate._p_median import PMedianResult, p_median
+from nucleate._subcluster import SubclusterKMeans, compress
 
 __all__ = [
     "KMeans",
+    "KMeansBatchResult",
     "KMedoids",
     "PMedianResult",
+    "SubclusterKMeans",
     "__version__",
     "assign",
+    "compress",
     "instruction_sets",
+    "kmeans_batch",
     "p_median",
 ]

@@ -3,29 +3,24 @@ from __future__ import annotations
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_random_state
 
 from nucleate import _native
-from nucleate._arrays import Floats, Labels, as_matrix, as_samples, as_weights
-from nucleate._clusterer import Clusterer
+from nucleate._arrays import Floats, as_matrix, as_samples, as_weights
+from nucleate._means import MeansClusterer
 from nucleate._parameters import (
     RandomState,
-    Settings,
-    one_of,
+    count_or_auto,
+    kmeans_options,
     progress_line,
-    real_number,
-    seed_from,
     settings_from,
-    whole_number,
 )
 
 
-class KMeans(Clusterer):
+class KMeans(MeansClusterer):
     """Exact k-means clustering, with the parameters of `sklearn.cluster.KMeans`.
 
     Parameters
@@ -46,7 +41,8 @@ class KMeans(Clusterer):
     copy_x : bool, default=True
         Has no effect: the input is never changed.
     algorithm : {"auto", "lloyd", "elkan"}, default="auto"
-        All run Lloyd's iterations in this version. Name "lloyd" to keep to them in later ones.
+        "auto" finds the optimum of one column, unless `init` gives centres. Otherwise all run
+        Lloyd's iterations in this version; name "lloyd" to keep to them in later ones.
     empty_clusters : {"relocate", "keep"}, default="relocate"
         An empty cluster takes the row farthest from its centre, or keeps its own centre.
     device : str, default="auto"
@@ -103,62 +99,31 @@ class KMeans(Clusterer):
         self.n_threads = n_threads
         self.max_memory = max_memory
 
-    def predict(self, X: ArrayLike) -> Labels:
-        """Return each row's nearest centre. Ties go to the lowest index."""
-        return _native.predict(*self._query(X))
-
-    def transform(self, X: ArrayLike) -> Floats:
-        """Return the Euclidean distance from each row to each centre."""
-        points, centers, settings = self._query(X)
-        distances = np.empty((len(points), len(centers)), np.result_type(points, centers))
-        _native.transform(points, centers, distances, settings)
-        return distances
-
-    def score(self, X: ArrayLike, y: Any = None, sample_weight: ArrayLike | None = None) -> float:
-        """Return minus the inertia of `X`, so that higher is better."""
-        points, centers, settings = self._query(X)
-        return -_native.inertia(points, centers, as_weights(sample_weight, len(points)), settings)
-
     def _fit(self, X: ArrayLike, sample_weight: ArrayLike | None) -> None:
         points = as_samples(self, X, reset=True)
-        n_clusters = whole_number("n_clusters", self.n_clusters)
-        n_init = 0 if self.n_init == "auto" else whole_number("n_init", self.n_init)
         weights = as_weights(sample_weight, len(points))
-        algorithm = one_of("algorithm", self.algorithm, "auto", "lloyd", "elkan")
-        empty_clusters = one_of("empty_clusters", self.empty_clusters, "relocate", "keep")
+        options = kmeans_options(
+            self.n_clusters,
+            self.init,
+            self.n_init,
+            self.max_iter,
+            self.tol,
+            self.random_state,
+            self.algorithm,
+            self.empty_clusters,
+        )
         with progress_line() if self.verbose else nullcontext() as show:
+            settings = settings_from(self.device, self.n_threads, self.max_memory, show)
             runs = (
-                _native.kmeans(
-                    points,
-                    weights,
-                    n_clusters,
-                    centers,
-                    random_init=centers is None and self.init == "random",
-                    n_init=n_init,
-                    max_iter=whole_number("max_iter", self.max_iter),
-                    tol=real_number("tol", self.tol),
-                    seed=seed_from(self.random_state) if centers is None else 0,
-                    lloyd=algorithm != "auto",
-                    keep_empty=empty_clusters == "keep",
-                    settings=settings_from(self.device, self.n_threads, self.max_memory, show),
-                )
-                for centers in self._given_centers(points, n_init)
+                _native.kmeans(points, weights, centers, options, settings)
+                for centers in self._given_centers(points, count_or_auto("n_init", self.n_init))
             )
             best = min(runs, key=lambda run: run[2])
-        self.cluster_centers_, self.labels_, self.inertia_, self.n_iter_ = best[:4]
-        self.stop_reason_, self.device_, n_empty = best[4:]
-        if n_empty:
-            warnings.warn(
-                f"Number of distinct clusters ({n_clusters - n_empty}) found smaller than "
-                f"n_clusters ({n_clusters}). X may have too few distinct rows.",
-                ConvergenceWarning,
-                stacklevel=3,
-            )
+        self._keep(best)
 
     def _given_centers(self, points: Floats, n_init: int) -> Iterator[Floats | None]:
         """The start of each call to the extension; None lets it seed and restart by itself."""
         if isinstance(self.init, str):
-            one_of("init", self.init, "k-means++", "random")
             yield None
         elif callable(self.init):
             state = self.random_state
@@ -175,15 +140,3 @@ class KMeans(Clusterer):
                     stacklevel=2,
                 )
             yield as_matrix(self.init, "init")
-
-    def _query(self, X: ArrayLike) -> tuple[Floats, Floats, Settings]:
-        self._check_fitted()
-        return (
-            as_samples(self, X, reset=False),
-            as_matrix(self.cluster_centers_, "cluster_centers_"),
-            settings_from(self.device, self.n_threads, self.max_memory),
-        )
-
-    @property
-    def _n_features_out(self) -> int:
-        return len(self.cluster_centers_)

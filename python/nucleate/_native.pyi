@@ -5,29 +5,46 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nucleate._arrays import Floats, Labels
-from nucleate._parameters import Settings
+from nucleate._parameters import KMeansOptions, Settings
 
 __version__: str
 
+_Compression: TypeAlias = tuple[str, int, float, str]
 _Costs: TypeAlias = Floats | tuple[int, int, Callable[[int, int], float]]
 _Distance: TypeAlias = tuple[str, list[float]]
+_Fit: TypeAlias = tuple[Floats, Labels, float, int, str, str, int]
 _Weights: TypeAlias = NDArray[np.float64] | None
 
 def instruction_sets() -> list[str]: ...
 def kmeans(
     points: Floats,
     weights: _Weights,
-    n_clusters: int,
     centers: Floats | None,
-    random_init: bool,
+    options: KMeansOptions,
+    settings: Settings,
+) -> _Fit: ...
+def kmeans_batch(
+    problems: list[Floats],
+    weights: _Weights,
+    centers: Floats | None,
+    options: KMeansOptions,
+    settings: Settings,
+) -> list[_Fit]: ...
+def compress(
+    points: Floats, weights: _Weights, compression: _Compression, seed: int, settings: Settings
+) -> tuple[Floats, NDArray[np.float64]]: ...
+def subcluster(
+    points: Floats,
+    weights: _Weights,
+    n_clusters: int,
+    compression: _Compression,
+    refine: bool,
     n_init: int,
     max_iter: int,
     tol: float,
     seed: int,
-    lloyd: bool,
-    keep_empty: bool,
     settings: Settings,
-) -> tuple[Floats, Labels, float, int, str, str, int]: ...
+) -> tuple[_Fit, int, int]: ...
 def predict(points: Floats, centers: Floats, settings: Settings, /) -> Labels: ...
 def assign(
     points: Floats, centers: Floats, settings: Settings, /

@@ -12,6 +12,7 @@ from sklearn.utils import check_random_state
 
 ShowBar = Callable[[str], None]
 Settings = tuple[str, int, int, ShowBar | None, bool]
+KMeansOptions = tuple[int, bool, int, int, float, int, bool, bool]
 RandomState = int | np.random.RandomState | np.random.Generator | None
 
 
@@ -19,6 +20,17 @@ def whole_number(name: str, value: Any, least: int = 1) -> int:
     if (type(value) is int or isinstance(value, Integral)) and least <= int(value) < 2**64:
         return int(value)
     raise ValueError(f"{name} must be an integer of at least {least}, not {value!r}")
+
+
+def count_or_auto(name: str, value: Any) -> int:
+    """0 leaves it to the extension."""
+    return 0 if isinstance(value, str) and value == "auto" else whole_number(name, value)
+
+
+def truth_value(name: str, value: Any) -> bool:
+    if isinstance(value, bool | np.bool_):
+        return bool(value)
+    raise ValueError(f"{name} must be True or False, not {value!r}")
 
 
 def real_number(name: str, value: Any) -> float:
@@ -47,6 +59,29 @@ def seed_from(random_state: RandomState) -> int:
     if isinstance(random_state, np.random.Generator):
         return int(random_state.integers(2**53))
     return int(check_random_state(random_state).random_sample() * 2**53)
+
+
+def kmeans_options(
+    n_clusters: Any,
+    init: Any,
+    n_init: Any,
+    max_iter: Any,
+    tol: Any,
+    random_state: RandomState,
+    algorithm: Any,
+    empty_clusters: Any,
+) -> KMeansOptions:
+    is_seeded = isinstance(init, str)
+    return (
+        whole_number("n_clusters", n_clusters),
+        is_seeded and one_of("init", init, "k-means++", "random") == "random",
+        count_or_auto("n_init", n_init),
+        whole_number("max_iter", max_iter),
+        real_number("tol", tol),
+        seed_from(random_state) if is_seeded else 0,
+        one_of("algorithm", algorithm, "auto", "lloyd", "elkan") != "auto",
+        one_of("empty_clusters", empty_clusters, "relocate", "keep") == "keep",
+    )
 
 
 def settings_from(

@@ -1,13 +1,31 @@
 #include "backend/seed_distances.hpp"
 
 #include <algorithm>
-#include <bit>
+#include <array>
 #include <limits>
 
 #include "core/buffer.hpp"
 #include "core/mass.hpp"
 
 namespace nucleate {
+namespace {
+
+/// In several chains, so that no comparison waits for the last.
+template <class ValueOf>
+double largest_of(Range rows, ValueOf value_of) {
+  std::array<double, 8> chains{};
+  std::size_t row = rows.begin;
+  while (row + chains.size() <= rows.end) {
+    for (double& chain : chains) {
+      const double value = value_of(row++);
+      chain = chain > value ? chain : value;
+    }
+  }
+  for (; row < rows.end; ++row) chains[0] = std::max(chains[0], value_of(row));
+  return std::ranges::max(chains);
+}
+
+}  // namespace
 
 SeedDistances::SeedDistances(std::size_t rows, const Weights& weights, Workers& workers)
     : weights_(weights),
@@ -15,17 +33,17 @@ SeedDistances::SeedDistances(std::size_t rows, const Weights& weights, Workers& 
       distances_(large_vector(rows, std::numeric_limits<double>::infinity())) {}
 
 void SeedDistances::rescale() {
-  // The bits of non-negative doubles are ordered as the doubles are, and compare sooner.
-  std::vector<std::int64_t> largest(workers_.count());
+  std::vector<double> largest(workers_.count());
   workers_.for_ranges({.items = distances_.size(), .cycles_each = 1}, [&](Range rows) {
-    std::int64_t found = largest[rows.worker];
-    for (std::size_t row = rows.begin; row < rows.end; ++row) {
-      found = std::max(found, std::bit_cast<std::int64_t>(weights_[row] * distances_[row]));
-    }
-    largest[rows.worker] = found;
+    const double* distances = distances_.data();
+    const double* weights = weights_.data();
+    const double found =
+        weights == nullptr
+            ? largest_of(rows, [=](std::size_t row) { return distances[row]; })
+            : largest_of(rows, [=](std::size_t row) { return weights[row] * distances[row]; });
+    largest[rows.worker] = std::max(largest[rows.worker], found);
   });
-  const double scale =
-      mass_scale(std::bit_cast<double>(std::ranges::max(largest)), distances_.size());
+  const double scale = mass_scale(std::ranges::max(largest), distances_.size());
   sampler_.emplace(distances_.size(), MassOf{weights_.data(), distances_.data(), scale}, workers_);
 }
 

@@ -19,6 +19,7 @@ class SeedDistances {
 
   /// Infinite at first. Call `rescale` after lowering them.
   double* data() { return distances_.data(); }
+  std::size_t size() const { return distances_.size(); }
   void rescale();
 
   // As in `Session`.

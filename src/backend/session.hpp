@@ -13,15 +13,13 @@
 #include "backend/far_rows.hpp"
 #include "core/cluster_sums.hpp"
 #include "core/exact_sum.hpp"
+#include "core/limits.hpp"
 #include "core/mass.hpp"
 #include "core/weights.hpp"
 #include "core/workers.hpp"
 #include "nucleate/matrix.hpp"
 
 namespace nucleate {
-
-/// The most seeds or candidates that one call may bring.
-inline constexpr std::size_t kMaxSeedBatch = 1024;
 
 /// The size of the sample that scores candidates once there are `seeds`: enough to put some dozens
 /// of its rows within each candidate's reach.
@@ -44,6 +42,10 @@ struct Job {
   std::size_t max_memory;
   /// Labels that the caller wants as its result do not count against `max_memory`.
   bool discards_labels = false;
+  /// The part of `max_memory` that the caller has taken.
+  std::size_t held_bytes = 0;
+  /// Whether the rows or centres come from rows that were checked, and so may all be tiny.
+  bool is_derived = false;
 };
 
 struct Draw {

@@ -11,6 +11,8 @@ inline constexpr std::size_t kMaxClusters = std::size_t{1} << 26;
 /// For medoids, and for the sites of a p-median problem.
 inline constexpr std::size_t kMaxClients = std::size_t{1} << 30;
 inline constexpr std::size_t kMaxThreads = 1024;
+/// The most seeds or candidates that one step of seeding brings.
+inline constexpr std::size_t kMaxSeedBatch = 1024;
 
 /// No value may exceed this, and unless all are zero, one must reach its reciprocal.
 inline constexpr double kMaxValue = 1e120;

@@ -28,8 +28,9 @@ const void* Matrix::data() const {
 Matrix gather_rows(MatrixView matrix, std::span<const std::size_t> rows) {
   Matrix gathered(matrix.type(), rows.size(), matrix.cols());
   with_element_type(matrix.type(), [&]<class T>(T) {
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-      convert_row(matrix, rows[i], mutable_row_of<T>(gathered, i));
+    T* out = mutable_row_of<T>(gathered, 0);
+    for (const std::size_t row : rows) {
+      for (const T value : std::span(row_of<T>(matrix, row), matrix.cols())) *out++ = value;
     }
   });
   return gathered;

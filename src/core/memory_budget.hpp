@@ -8,6 +8,17 @@
 
 namespace nucleate {
 
+struct OverBudget : std::invalid_argument {
+  using std::invalid_argument::invalid_argument;
+};
+
+/// A `max_memory` of 0 is no limit.
+inline void check_budget(std::size_t max_memory, std::size_t needed) {
+  if (max_memory == 0 || needed <= max_memory) return;
+  throw OverBudget(
+      concat("max_memory is ", max_memory, " bytes, but this job needs at least ", needed));
+}
+
 /// What a job cannot do without.
 struct MemoryNeeds {
   std::size_t shared;
@@ -30,10 +41,7 @@ class MemoryBudget {
   MemoryBudget(std::size_t max_memory, MemoryNeeds needs, Workers& workers)
       : is_limited_(max_memory != 0) {
     if (!is_limited_) return;
-    if (max_memory < needs.shared + needs.per_thread) {
-      reject("max_memory is ", max_memory, " bytes, but this job needs at least ",
-             needs.shared + needs.per_thread);
-    }
+    check_budget(max_memory, needs.shared + needs.per_thread);
     workers.limit((max_memory - needs.shared) / 2 / needs.per_thread);
     spare_ = max_memory - needs.shared - workers.count() * needs.per_thread;
   }

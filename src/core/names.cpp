@@ -4,6 +4,7 @@
 
 #include "core/errors.hpp"
 #include "nucleate/kmedoids.hpp"
+#include "nucleate/subcluster.hpp"
 
 namespace nucleate {
 namespace {
@@ -42,6 +43,11 @@ constexpr Name<MedoidInit> kInits[] = {{"k-medoids++", MedoidInit::kmedoids_plus
 constexpr Name<Effort> kEfforts[] = {
     {"low", Effort::low}, {"medium", Effort::medium}, {"high", Effort::high}};
 
+constexpr Name<Scheme> kSchemes[] = {{"unequal", Scheme::unequal}, {"equal", Scheme::equal}};
+
+constexpr Name<Metric> kLandmarkMetrics[] = {{"euclidean", Metric::euclidean},
+                                             {"manhattan", Metric::manhattan}};
+
 template <class Value, std::size_t Count>
 std::string_view name_of(const Name<Value> (&names)[Count], Value value) {
   for (const auto& name : names) {
@@ -65,6 +71,7 @@ Value value_of(const Name<Value> (&names)[Count], std::string_view what, std::st
 std::string_view to_string(StopReason reason) { return name_of(kStopReasons, reason); }
 std::string_view to_string(Metric metric) { return name_of(kMetrics, metric); }
 std::string_view to_string(MedoidMethod method) { return name_of(kMethods, method); }
+std::string_view to_string(Scheme scheme) { return name_of(kSchemes, scheme); }
 
 Metric metric_named(std::string_view name) { return value_of(kMetrics, "metric", name); }
 MedoidMethod medoid_method_named(std::string_view name) {
@@ -72,5 +79,9 @@ MedoidMethod medoid_method_named(std::string_view name) {
 }
 MedoidInit medoid_init_named(std::string_view name) { return value_of(kInits, "init", name); }
 Effort effort_named(std::string_view name) { return value_of(kEfforts, "effort", name); }
+Scheme scheme_named(std::string_view name) { return value_of(kSchemes, "scheme", name); }
+Metric landmark_metric_named(std::string_view name) {
+  return value_of(kLandmarkMetrics, "landmark_metric", name);
+}
 
 }  // namespace nucleate

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <iterator>
 #include <numeric>
+#include <utility>
 #include <vector>
 
 #include "core/arithmetic.hpp"
@@ -18,7 +20,7 @@ template <class MassOf>
 class Sampler {
  public:
   Sampler(std::size_t rows, MassOf mass_of, Workers& workers)
-      : rows_(rows), mass_of_(mass_of), before_(ceil_div(rows, kBlock) + 1) {
+      : workers_(workers), rows_(rows), mass_of_(mass_of), before_(ceil_div(rows, kBlock) + 1) {
     workers.for_ranges({.items = before_.size() - 1, .cycles_each = 2 * kBlock}, [&](Range blocks) {
       for (std::size_t block = blocks.begin; block < blocks.end; ++block) {
         std::uint64_t mass = 0;
@@ -47,26 +49,53 @@ class Sampler {
   /// their own.
   std::vector<SampledRow> spread(std::size_t size, std::uint64_t random_bits) const {
     const std::uint64_t step = ceil_div(total(), size);
-    std::uint64_t place = Random::below(random_bits, step);
+    const std::uint64_t first = Random::below(random_bits, step);
+    const std::size_t blocks = before_.size() - 1;
+    std::vector<std::vector<SampledRow>> parts(ceil_div(blocks, kPartBlocks));
+    const std::size_t cycles = 3 * std::min(rows_, size * kBlock) / parts.size();
+    workers_.for_ranges({parts.size(), cycles}, [&](Range range) {
+      for (std::size_t i = range.begin; i < range.end; ++i) {
+        parts[i] =
+            spread_over(i * kPartBlocks, std::min(blocks, (i + 1) * kPartBlocks), first, step);
+      }
+    });
     std::vector<SampledRow> sample;
     sample.reserve(std::min(size, rows_));
-    for (std::size_t block = 0; block + 1 < before_.size(); ++block) {
-      std::uint64_t reached = before_[block];
-      for (std::size_t row = block * kBlock; place < before_[block + 1]; ++row) {
-        reached += mass_of_(row);
-        if (reached <= place) continue;
-        sample.push_back({row, round_up(reached - place, step)});
-        place += sample.back().mass;
-      }
-    }
+    for (auto& part : parts) std::ranges::copy(std::exchange(part, {}), std::back_inserter(sample));
     return sample;
   }
 
  private:
   static constexpr std::size_t kBlock = 32;
+  static constexpr std::size_t kPartBlocks = 32;
 
   std::size_t end_of(std::size_t block) const { return std::min(rows_, (block + 1) * kBlock); }
 
+  std::vector<SampledRow> spread_over(std::size_t begin, std::size_t end, std::uint64_t first,
+                                      std::uint64_t step) const {
+    const MassOf mass_of = mass_of_;  // A copy, which the stores cannot alias.
+    std::uint64_t place = first + round_up(std::max(before_[begin], first) - first, step);
+    SampledRow found[kPartBlocks * kBlock];
+    std::size_t count = 0;
+    for (std::size_t block = begin; block < end; ++block) {
+      if (place >= before_[block + 1]) continue;
+      std::uint64_t reached = before_[block];
+      for (std::size_t row = block * kBlock, last = end_of(block); row < last; ++row) {
+        // Whether a row is taken cannot be predicted, so it is not a branch.
+        reached += mass_of(row);
+        const std::uint64_t is_taken = reached > place ? 1 : 0;
+        std::uint64_t mass = step & -is_taken;
+        if (reached > place + step) [[unlikely]]
+          mass = round_up(reached - place, step);
+        found[count] = {row, mass};
+        count += is_taken;
+        place += mass;
+      }
+    }
+    return {found, found + count};
+  }
+
+  Workers& workers_;
   std::size_t rows_;
   MassOf mass_of_;
   std::vector<std::uint64_t> before_;  ///< The mass before each block of rows, then the total.

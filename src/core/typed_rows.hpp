@@ -40,6 +40,12 @@ void convert_row(MatrixView matrix, std::size_t row, T* out) {
   });
 }
 
+inline MatrixView slice(MatrixView rows, std::size_t first, std::size_t count) {
+  const auto* data = static_cast<const std::byte*>(rows.data());
+  return {data + first * rows.stride() * size_of(rows.type()), rows.type(), count, rows.cols(),
+          rows.stride()};
+}
+
 Matrix gather_rows(MatrixView matrix, std::span<const std::size_t> rows);
 
 }  // namespace nucleate

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <numeric>
 
 #include "core/errors.hpp"
 #include "core/limits.hpp"
@@ -20,8 +21,9 @@ Magnitudes typed_magnitudes(MatrixView matrix) {
   constexpr auto kInfinity = std::bit_cast<Bits>(std::numeric_limits<T>::infinity());
   Bits smallest = kInfinity;
   Bits largest = 0;
-  for (std::size_t row = 0; row < matrix.rows(); ++row) {
-    for (const T value : std::span(row_of<T>(matrix, row), matrix.cols())) {
+  const std::size_t runs = matrix.stride() == matrix.cols() ? 1 : matrix.rows();
+  for (std::size_t run = 0; run < runs; ++run) {
+    for (const T value : std::span(row_of<T>(matrix, run), matrix.rows() / runs * matrix.cols())) {
       const Bits bits = std::bit_cast<Bits>(value) & std::numeric_limits<Bits>::max();
       const Bits unless_zero = bits | (bits == 0 ? kInfinity : 0);
       smallest = unless_zero < smallest ? unless_zero : smallest;
@@ -76,6 +78,15 @@ void check_cluster_count(std::size_t clusters, std::size_t rows) {
 
 Magnitudes magnitudes_of(MatrixView matrix) {
   return with_element_type(matrix.type(), [&]<class T>(T) { return typed_magnitudes<T>(matrix); });
+}
+
+Magnitudes magnitudes_of(MatrixView matrix, Workers& workers) {
+  std::vector found(workers.count(), kNoMagnitudes);
+  workers.for_ranges({matrix.rows(), matrix.cols()}, [&](Range rows) {
+    found[rows.worker] =
+        merged(found[rows.worker], magnitudes_of(slice(matrix, rows.begin, rows.size())));
+  });
+  return std::accumulate(found.begin(), found.end(), kNoMagnitudes, merged);
 }
 
 void check_not_too_large(MatrixView matrix, Magnitudes found, std::string_view name,

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "core/magnitudes.hpp"
+#include "core/workers.hpp"
 #include "nucleate/matrix.hpp"
 
 namespace nucleate {
@@ -22,6 +23,7 @@ void check_cluster_count(std::size_t clusters, std::size_t rows);
 
 /// A plain scan. Back ends have faster ones for their rows.
 Magnitudes magnitudes_of(MatrixView matrix);
+Magnitudes magnitudes_of(MatrixView matrix, Workers& workers);
 
 /// If `found`, from any part of the matrix, shows a value that is not finite or is too large,
 /// rejects the first such value by its row and column.

@@ -21,14 +21,27 @@ Weights::Weights(std::span<const double> values, std::size_t rows) {
     if (weight >= kNegligibleWeight) {
       magnitudes_ = merged(magnitudes_, {weight, weight});
     } else if (weight > 0) {
-      if (flushed_.empty()) flushed_.assign(values.begin(), values.end());
-      flushed_[row] = 0;
-      values_ = flushed_.data();
+      if (own_.empty()) own_.assign(values.begin(), values.end());
+      own_[row] = 0;
+      values_ = own_.data();
     }
   }
   if (magnitudes_.largest < 1 / kMaxWeight) {
     reject("the weights are all zero or below ", 1 / kMaxWeight);
   }
+}
+
+Weights::Weights(std::vector<double> derived) : own_(std::move(derived)) {
+  if (own_.empty()) return;
+  values_ = own_.data();
+  const auto [smallest, largest] = std::ranges::minmax(own_);
+  magnitudes_ = {smallest, largest};
+}
+
+Weights Weights::of_rows(std::span<const std::size_t> rows) const {
+  std::vector<double> part(values_ == nullptr ? 0 : rows.size());
+  for (std::size_t i = 0; i < part.size(); ++i) part[i] = values_[rows[i]];
+  return Weights(std::move(part));
 }
 
 }  // namespace nucleate

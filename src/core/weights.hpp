@@ -14,6 +14,8 @@ class Weights {
   Weights() = default;
   /// Views `values`, which must outlive it. Rejects a wrong count, or a weight out of range.
   Weights(std::span<const double> values, std::size_t rows);
+  /// Takes over positive weights that come from checked ones, or none.
+  explicit Weights(std::vector<double> derived);
   Weights(const Weights&) = delete;
   Weights& operator=(const Weights&) = delete;
 
@@ -21,10 +23,12 @@ class Weights {
   /// Null without weights.
   const double* data() const { return values_; }
   Magnitudes magnitudes() const { return magnitudes_; }
+  /// These rows must have weight.
+  Weights of_rows(std::span<const std::size_t> rows) const;
 
  private:
   const double* values_ = nullptr;
-  std::vector<double> flushed_;
+  std::vector<double> own_;
   Magnitudes magnitudes_{1, 1};
 };
 

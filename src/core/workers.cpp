@@ -19,7 +19,8 @@ constexpr std::size_t kMostCyclesPerRange = 60'000'000;
 }  // namespace
 
 Workers::Workers(const Execution& execution, std::size_t worth_a_thread)
-    : count_(execution.n_threads == 0 ? cpu_allowance() : execution.n_threads),
+    : float_mode_(std::in_place),
+      count_(execution.n_threads == 0 ? cpu_allowance() : execution.n_threads),
       worth_a_thread_(worth_a_thread),
       on_progress_(execution.on_progress),
       last_poll_(std::chrono::steady_clock::now()) {
@@ -74,6 +75,7 @@ void Workers::poll() {
     if (has_failed_) throw std::exception();  // Never seen: only the first failure is kept.
     return;
   }
+  if (parent_ != nullptr) return parent_->poll();
   if (!on_progress_ || std::chrono::steady_clock::now() - last_poll_ < kPollInterval) return;
   on_progress_(progress_);
   last_poll_ = std::chrono::steady_clock::now();

@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <functional>
 #include <limits>
+#include <optional>
 #include <thread>
 
 #include "core/default_float_mode.hpp"
@@ -36,6 +37,16 @@ class Workers {
 
   explicit Workers(const Execution& execution, std::size_t worth_a_thread = kWorthAThread);
 
+  // For a job within the job. Its polls are passed on, and its reports and limits are not.
+
+  /// One thread, inside a range.
+  Workers lane() { return {*this, 1}; }
+  /// All the threads, outside any loop.
+  Workers team() {
+    team_.reset();
+    return {*this, count_};
+  }
+
   std::size_t count() const { return count_; }
   /// Uses at most `most` threads from now on.
   void limit(std::size_t most);
@@ -51,7 +62,11 @@ class Workers {
   void poll();
 
  private:
-  DefaultFloatMode float_mode_;
+  Workers(Workers& parent, std::size_t count)
+      : parent_(&parent), count_(count), worth_a_thread_(parent.worth_a_thread_) {}
+
+  Workers* parent_ = nullptr;
+  std::optional<DefaultFloatMode> float_mode_;
   std::thread::id caller_ = std::this_thread::get_id();
   std::atomic<bool> has_failed_ = false;
   std::size_t count_;

@@ -2,15 +2,22 @@
 
 #include <utility>
 
+#include "core/labels.hpp"
 #include "core/validation.hpp"
+#include "kmeans/line/optimum.hpp"
 #include "kmeans/lloyd.hpp"
 #include "kmeans/seeding.hpp"
 
 namespace nucleate {
 namespace {
 
-std::size_t run_count(const KMeansOptions& options) {
-  if (options.initial_centers) return 1;
+/// With one cluster, any start leads to the optimum.
+bool starts_at_optimum(const Job& job, const KMeansOptions& options) {
+  return options.algorithm == Algorithm::automatic && job.points.cols() == 1 && job.n_clusters > 1;
+}
+
+std::size_t run_count(const Job& job, const KMeansOptions& options) {
+  if (options.initial_centers || starts_at_optimum(job, options)) return 1;
   if (options.n_init != 0) return options.n_init;
   return options.init == Init::random ? 10 : 1;
 }
@@ -22,8 +29,9 @@ Matrix starting_centers(const Job& job, const KMeansOptions& options, Random ran
     check_not_too_large(centers, magnitudes_of(centers), "the initial centres");
     return centers;
   }
+  if (starts_at_optimum(job, options)) return optimal_centers_on_line(job, workers);
   if (options.init == Init::random) return seed_randomly(job, random, workers);
-  return seed_kmeans_plus_plus(job, random, session, workers);
+  return seed_kmeans_plus_plus(job, /*greedy=*/true, random, session, workers);
 }
 
 }  // namespace
@@ -32,13 +40,12 @@ KMeansResult best_of_restarts(const Job& job, const KMeansOptions& options, Sess
                               Workers& workers) {
   Lloyd lloyd(job, options, session, workers);
   KMeansResult best;
-  for (std::size_t run = 0; run < run_count(options); ++run) {
+  for (std::size_t run = 0; run < run_count(job, options); ++run) {
     const Random random = Random(options.seed).fork(run);
     KMeansResult result = lloyd.run(starting_centers(job, options, random, session, workers));
     if (run == 0 || result.inertia < best.inertia) best = std::move(result);
   }
-  best.sizes.resize(job.n_clusters);
-  for (const std::int32_t label : best.labels) ++best.sizes[label];
+  best.sizes = sizes_of(best.labels, job.n_clusters);
   best.device = session.device();
   return best;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "core/few_columns.hpp"
 #include "core/reference_distance.hpp"
 #include "core/typed_rows.hpp"
 #include "seeding/seeding.hpp"
@@ -27,13 +28,22 @@ class SquaredDistances final : public SeedSpace {
   }
 
   double nearest(std::size_t row, const Rows& seeds, double limit) const override {
-    with_element_type(points_.type(), [&]<class T>(T) {
-      for (const std::size_t seed : seeds) {
-        limit = std::min(limit, reference_distance(row_of<T>(points_, row),
-                                                   row_of<T>(points_, seed), points_.cols()));
+    return with_element_type(points_.type(), [&]<class T>(T) {
+      const auto least = [&](auto distance) {
+        double found = limit;
+        for (const std::size_t seed : seeds) {
+          found = std::min(found, distance(row_of<T>(points_, row), row_of<T>(points_, seed)));
+        }
+        return found;
+      };
+      if (points_.cols() > 8) {
+        return least(
+            [&](const T* a, const T* b) { return reference_distance(a, b, points_.cols()); });
       }
+      return with_columns<8>(points_.cols(), [&]<class Count>(Count) {
+        return least([](const T* a, const T* b) { return short_distance<Count::value>(a, b); });
+      });
     });
-    return limit;
   }
 
  private:
@@ -53,9 +63,10 @@ Matrix seed_randomly(const Job& job, Random random, Workers& workers) {
       job, draw_by_weight(job.weights, job.points.rows(), job.n_clusters, random, workers));
 }
 
-Matrix seed_kmeans_plus_plus(const Job& job, Random random, Session& session, Workers& workers) {
+Matrix seed_kmeans_plus_plus(const Job& job, bool greedy, Random random, Session& session,
+                             Workers& workers) {
   SquaredDistances space(job.points, session);
-  const SeedingPlan plan{job.weights, job.points.rows(), job.n_clusters, /*greedy=*/true};
+  const SeedingPlan plan{job.weights, job.points.rows(), job.n_clusters, greedy};
   return gather_seeds(job, draw_by_distance(plan, space, random, workers));
 }
 

@@ -4,6 +4,7 @@
 
 #include "backend/sources/matrix_source.hpp"
 #include "core/errors.hpp"
+#include "core/labels.hpp"
 #include "core/limits.hpp"
 #include "core/typed_rows.hpp"
 #include "core/validation.hpp"
@@ -112,8 +113,7 @@ KMedoidsResult best_of_runs(const CostInput& input, std::size_t rows,
             .stop_reason = outcome.stop_reason};
   }
   session->check_unread_costs();
-  best.sizes.resize(options.n_clusters);
-  for (const std::int32_t label : best.labels) ++best.sizes[label];
+  best.sizes = sizes_of(best.labels, options.n_clusters);
   best.method = plan.method;
   best.device = session->device();
   return best;

@@ -13,12 +13,6 @@
 namespace nucleate {
 namespace {
 
-MatrixView slice(MatrixView rows, std::size_t first, std::size_t count) {
-  const auto* data = static_cast<const std::byte*>(rows.data());
-  return {data + first * rows.stride() * size_of(rows.type()), rows.type(), count, rows.cols(),
-          rows.stride()};
-}
-
 void check_angles(MatrixView rows, std::string_view name) {
   if (rows.cols() != 2) {
     reject("haversine needs 2 columns, latitude and longitude, but there are ", rows.cols(), " in ",
@@ -38,15 +32,10 @@ void check_angles(MatrixView rows, std::string_view name) {
 
 void check_rows(MatrixView rows, Metric metric, std::string_view name, bool is_fit,
                 Workers& workers) {
-  std::vector found(workers.count(), kNoMagnitudes);
-  workers.for_ranges({rows.rows(), rows.cols() + 4}, [&](Range range) {
-    found[range.worker] =
-        merged(found[range.worker], magnitudes_of(slice(rows, range.begin, range.size())));
-  });
-  for (const Magnitudes part : found) found.front() = merged(found.front(), part);
-  check_not_too_large(rows, found.front(), name, /*allows_nan=*/metric == Metric::gower);
+  const Magnitudes found = magnitudes_of(rows, workers);
+  check_not_too_large(rows, found, name, /*allows_nan=*/metric == Metric::gower);
   if (is_fit && (metric == Metric::euclidean || metric == Metric::sqeuclidean)) {
-    check_values(rows, found.front(), name);
+    check_values(rows, found, name);
   }
   if (metric == Metric::haversine) check_angles(rows, name);
 }

@@ -9,6 +9,7 @@
 
 #include "backend/cpu/cpu_session.hpp"
 #include "backend/cpu/instruction_sets.hpp"
+#include "backend/cpu/kernels/box_kernels.hpp"
 #include "backend/reference/reference_session.hpp"
 #include "core/errors.hpp"
 #include "core/random.hpp"
@@ -31,28 +32,36 @@ struct Path {
 
 const Path kReference{"reference", 1, reference::open_session};
 
-/// The plan's own choice, then each method with a random choice of caches.
-std::vector<Path> paths(const cpu::Kernels& kernels, std::uint64_t seed) {
-  std::vector<std::optional<Method>> methods{std::nullopt, Method::pairs, Method::lanes,
-                                             Method::float_panels};
+/// The plan's own choice, each method with a random choice of caches, and trees of several depths.
+std::vector<Path> paths(const cpu::Kernels& kernels, std::size_t cols, std::uint64_t seed) {
+  std::vector methods{Method::pairs, Method::lanes, Method::product_lanes, Method::product_lanes,
+                      Method::float_panels};
   if (kernels.code_sizes != nullptr) methods.insert(methods.end(), 2, Method::code_panels);
   Random random(seed);
   std::vector<Path> all;
-  for (const auto method : methods) {
+  const auto add = [&](const std::string& name, const cpu::Overrides& overrides) {
     const std::size_t threads = std::array{1, 2, 3, 8}[(seed + all.size()) % 4];
-    const std::uint64_t bits = random.next();
-    cpu::Overrides overrides;
-    if (method) {
-      overrides = {.method = method,
-                   .max_groups = std::array{0, 2, 3, 99, 99, 99, 99, 99}[bits & 7],
-                   .cache_codes = (bits & 8) != 0,
-                   .keep_history = (bits & 16) != 0,
-                   .share_sums = (bits & 32) != 0};
-    }
-    all.push_back({concat("path ", all.size(), ", caches ", bits & 63, ", ", threads, " threads"),
-                   threads, [&kernels, overrides](const Job& job, Workers& workers) {
+    all.push_back({concat(name, ", ", threads, " threads"), threads,
+                   [&kernels, overrides](const Job& job, Workers& workers) {
                      return cpu::open_session(job, kernels, workers, overrides);
                    }});
+  };
+  add("the plan", {});
+  for (const Method method : methods) {
+    const std::uint64_t bits = random.next();
+    add(concat("method ", static_cast<int>(method), ", caches ", bits & 63),
+        {.method = method,
+         .max_groups = std::array{0, 2, 3, 99, 99, 99, 99, 99}[bits & 7],
+         .cache_codes = (bits & 8) != 0,
+         .use_cohorts = method == Method::product_lanes && (bits & 24) != 0,
+         .keep_history = (bits & 16) != 0,
+         .share_sums = (bits & 32) != 0,
+         .node_rows = 0});
+  }
+  for (const std::size_t node_rows : {4, 32, 256}) {
+    if (cols > cpu::kMaxTreeCols) break;
+    add(concat("nodes of ", node_rows),
+        {.share_sums = random.next() % 2 == 0, .node_rows = node_rows});
   }
   return all;
 }
@@ -121,7 +130,7 @@ TEST_P(Conformance, FitsEqualTheReference) {
   for (std::uint64_t seed = 0; seed < problem_count() && !HasFailure(); ++seed) {
     const Problem problem(seed);
     const KMeansResult expected = fit(problem.points, problem.options, kReference);
-    for (const Path& path : paths(*GetParam().kernels, seed)) {
+    for (const Path& path : paths(*GetParam().kernels, problem.points.cols(), seed)) {
       SCOPED_TRACE(problem.description + "; " + path.description);
       expect_same(fit(problem.points, problem.options, path), expected);
     }
@@ -132,7 +141,7 @@ TEST_P(Conformance, QueriesEqualTheReference) {
   for (std::uint64_t seed = 0; seed < problem_count() && !HasFailure(); ++seed) {
     const Problem problem(seed + 1'000'000);
     const Answers expected = query(problem, kReference);
-    for (const Path& path : paths(*GetParam().kernels, seed)) {
+    for (const Path& path : paths(*GetParam().kernels, problem.points.cols(), seed)) {
       SCOPED_TRACE(problem.description + "; " + path.description);
       const Answers actual = query(problem, path);
       EXPECT_EQ(actual.labels, expected.labels);
@@ -154,7 +163,27 @@ TEST_P(Conformance, LongRunsEqualTheReference) {
         .n_clusters = 50, .init = Init::random, .n_init = 1, .max_iter = 40, .tol = 0};
     const KMeansResult expected = fit(points, options, kReference);
     ASSERT_GT(expected.n_iter, cpu::kStamps + 5);
-    for (const Path& path : paths(*GetParam().kernels, cols)) {
+    for (const Path& path : paths(*GetParam().kernels, cols, cols)) {
+      SCOPED_TRACE(path.description);
+      expect_same(fit(points, options, path), expected);
+    }
+  }
+}
+
+// Enough rows for a crown, several branches, and grids within grids.
+TEST_P(Conformance, DeepTreesEqualTheReference) {
+  for (const std::size_t cols : {1, 3}) {
+    Matrix points(ElementType::float64, 12'000, cols);
+    Random random(cols);
+    std::generate_n(mutable_row_of<double>(points, 0), points.rows() * cols, [&] {
+      const double value = std::ldexp(random.uniform(), -static_cast<int>(random.next() % 60));
+      return random.next() % 3 == 0 ? 0.5 : value;
+    });
+    const KMeansOptions options{
+        .n_clusters = 24, .max_iter = 6, .tol = 0, .algorithm = Algorithm::lloyd};
+    const KMeansResult expected = fit(points, options, kReference);
+    for (const Path& path : paths(*GetParam().kernels, cols, cols)) {
+      if (!path.description.starts_with("nodes")) continue;
       SCOPED_TRACE(path.description);
       expect_same(fit(points, options, path), expected);
     }

@@ -82,7 +82,8 @@ Problem::Problem(std::uint64_t seed) {
   Random random(seed);
   const auto kind = static_cast<Kind>(seed % kKinds);
   const auto type = pick(random, {ElementType::float32, ElementType::float64});
-  const auto cols = pick<std::size_t>(random, {1, 2, 3, 4, 7, 8, 15, 16, 17, 33, 64, 67, 130, 261});
+  const auto cols =
+      pick<std::size_t>(random, {1, 2, 2, 3, 4, 5, 6, 7, 8, 15, 16, 17, 33, 64, 67, 130, 261});
   const std::size_t most_rows = std::min<std::size_t>(900, 20'000 / cols);
   const std::size_t rows = 1 + below(random, below(random, 6) == 0 ? 20 : most_rows);
   const std::size_t k =
@@ -121,6 +122,7 @@ Problem::Problem(std::uint64_t seed) {
              .max_iter = pick<std::size_t>(random, {1, 3, 40, 40, 40}),
              .tol = pick(random, {0.0, 0.0, 1e-3}),
              .seed = seed,
+             .algorithm = seed % 5 == 0 ? Algorithm::automatic : Algorithm::lloyd,
              .empty_clusters = pick(random, {EmptyClusters::relocate, EmptyClusters::keep}),
              .weights = weights};
   if (below(random, 3) == 0) options.initial_centers = centers;

@@ -11,7 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from nucleate import KMeans, assign
+from nucleate import KMeans, SubclusterKMeans, assign
 from oracle import fitted_bytes
 
 REASON = "repeating a row changes the random draws, as in scikit-learn's KMeans"
@@ -19,7 +19,7 @@ REASON = "repeating a row changes the random draws, as in scikit-learn's KMeans"
 
 @pytest.mark.filterwarnings("ignore:Number of distinct")
 @parametrize_with_checks(
-    [KMeans()],
+    [KMeans(), SubclusterKMeans()],
     expected_failed_checks=lambda _: {"check_sample_weight_equivalence_on_dense_data": REASON},
 )
 def test_estimator_checks(estimator, check):

@@ -17,7 +17,7 @@ linux_only = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 PRELUDE = """
 import os, signal, sys, threading
 import numpy as np
-from nucleate import KMeans, KMedoids
+from nucleate import KMeans, KMedoids, SubclusterKMeans, kmeans_batch
 rng = np.random.default_rng(0)
 
 def status(key):
@@ -76,6 +76,8 @@ def test_the_gil_is_released(rng):
     [
         ("seeding", "KMeans(8192)"),
         ("iterating", "KMeans(8192, init='random')"),
+        ("groups", "SubclusterKMeans(n_subclusters=1)"),
+        ("groups", "SubclusterKMeans(n_subclusters=4, scheme='equal')"),
         ("swapping", "KMedoids(5, method='swap')"),
         ("iterating", "KMedoids(5, method='alternate')"),
     ],
@@ -147,12 +149,21 @@ def test_python_can_exit_during_a_fit_on_a_daemon_thread():
 
 @linux_only
 @pytest.mark.parametrize(
-    ("shape", "k", "budget"), [((60000, 8), 3000, 16e6), ((60000, 256), 300, 8e6)]
+    ("shape", "k", "budget"),
+    [
+        ((60000, 8), 3000, 16e6),
+        ((60000, 256), 300, 8e6),
+        ((400000, 2), 300, 8e6),
+        ((400000, 2), 300, 30e6),
+        ((400000, 1), 30, 30e6),
+        ((200000, 8), 200, 24e6),
+    ],
 )
 def test_keeps_to_its_memory_budget(shape, k, budget):
     grown, same = run_alone(f"""
         X = rng.random({shape}, dtype="f4")
         fit = lambda X, budget: KMeans({k}, max_iter=5, max_memory=budget, random_state=0).fit(X)
+        fit(X[:3000], None)  # Brings the code into memory.
         before = status("VmRSS")
         limited = fit(X, {budget})
         print(status("VmHWM") - before - limited.labels_.nbytes - limited.cluster_centers_.nbytes)

@@ -1,4 +1,4 @@
-// Rough cycle counts, measured with AVX2 on a Zen 3. They choose among methods that all give the
+// Rough cycle counts, measured on a Zen 3 and a Zen 5. They choose among methods that all give the
 // same result, so a poor estimate costs time only.
 #pragma once
 
@@ -21,10 +21,14 @@ class Costs {
   /// The quickest method for the job's assignment passes.
   Method for_assignment(bool allow_codes) const;
   Method for_seeding() const;
+  /// Whether a tree of boxes beats them all.
+  bool favours_tree() const;
+  /// Whether `Method::product_lanes` gains from `Cohorts`.
+  bool favours_cohorts() const;
   /// Whether the reference distance to each of a few seeds is quicker than screening them.
-  bool measuring_beats(Method method, std::size_t seeds) const;
-  /// Whether settling what the codes left in doubt has cost more than they saved.
-  bool codes_lose(const Tally& tally) const;
+  bool measuring_beats(Method method, std::size_t seeds, std::size_t earlier_seeds) const;
+  /// Whether settling what a method left in doubt has cost more than it saved over float panels.
+  bool loses_to_floats(Method method, const Tally& tally) const;
 
  private:
   double slot(Method method) const;
@@ -35,16 +39,13 @@ class Costs {
   std::size_t centers_;
   /// Columns times words per value, times how much slower than AVX2 the vectors are.
   double words_;
+  double lanes_;
   bool repeats_;
   bool has_codes_;
 };
 
 constexpr Tally operator+(const Tally& a, const Tally& b) {
   return {a.changes + b.changes, a.slots + b.slots, a.doubts + b.doubts};
-}
-
-constexpr bool uses_panels(Method method) {
-  return method == Method::float_panels || method == Method::code_panels;
 }
 
 }  // namespace nucleate::cpu

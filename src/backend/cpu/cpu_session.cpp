@@ -1,11 +1,12 @@
 #include "backend/cpu/cpu_session.hpp"
 
 #include <algorithm>
-#include <optional>
 #include <utility>
 
-#include "backend/cpu/assigner.hpp"
-#include "backend/cpu/seeder.hpp"
+#include "backend/cpu/screen_assigner.hpp"
+#include "backend/cpu/screen_seeder.hpp"
+#include "backend/cpu/tree/tree_assigner.hpp"
+#include "backend/cpu/tree/tree_seeder.hpp"
 #include "core/typed_rows.hpp"
 
 namespace nucleate::cpu {
@@ -20,7 +21,10 @@ class CpuSession final : public Session {
   std::string_view device() const override { return "cpu"; }
 
   void add_seeds(MatrixView seeds) override {
-    if (!seeder_) seeder_.emplace(store_);
+    if (!seeder_ && store_.plan().tree_rows != 0) {
+      seeder_ = std::make_unique<TreeSeeder>(store_.tree(), store_.job(), store_.workers());
+    }
+    if (!seeder_) seeder_ = std::make_unique<ScreenSeeder<T>>(store_);
     seeder_->add_seeds(seeds);
   }
 
@@ -40,8 +44,9 @@ class CpuSession final : public Session {
   void assign(MatrixView centers) override {
     if (store_.job().purpose == Purpose::query) store_.admit_centers(centers);
     seeder_.reset();
-    if (!assigner_) assigner_.emplace(store_);
-    assigner_->assign(row_of<T>(centers, 0));
+    if (!assigner_ && store_.plan().tree_rows != 0) assigner_ = make_tree_assigner(store_);
+    if (!assigner_) assigner_ = std::make_unique<ScreenAssigner<T>>(store_);
+    assigner_->assign(centers);
   }
 
   ClusterSums& sums() override { return assigner_->sums(); }
@@ -120,8 +125,8 @@ class CpuSession final : public Session {
 
   RowStore<T> store_;
   const Weights& weights_;
-  std::optional<Seeder<T>> seeder_;
-  std::optional<Assigner<T>> assigner_;
+  std::unique_ptr<Seeder> seeder_;
+  std::unique_ptr<Assigner> assigner_;
 };
 
 }  // namespace

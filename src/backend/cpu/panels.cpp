@@ -25,6 +25,8 @@ template <class T>
 Centers<T> Panels<T>::pack(Method method, const T* values, std::span<const std::size_t> moved) {
   const std::size_t cols = store_.space().cols;
   const bool coded = method == Method::code_panels;
+  const bool multiplies = method == Method::product_lanes;
+  const std::size_t center_bytes = multiplies ? (cols + 1) * sizeof(float) : cols * sizeof(T);
   Centers<T> centers{
       .values = values,
       .count = position_of_.size(),
@@ -32,11 +34,11 @@ Centers<T> Panels<T>::pack(Method method, const T* values, std::span<const std::
       .position_of = position_of_.data(),
       .panels = nullptr,
       .panel_count = at_position_.size() / kPanelWidth,
-      .panel_bytes = coded ? store_.plan().code_sizes.panel_bytes : kPanelWidth * cols * sizeof(T)};
-  if (!uses_panels(method)) return centers;
-  if (coded) store_.choose_origin();
+      .panel_bytes = coded ? store_.plan().code_sizes.panel_bytes : kPanelWidth * center_bytes};
+  if (!uses_panels(method) && !multiplies) return centers;
+  if (coded || multiplies) store_.choose_origin();
 
-  std::vector<bool> stale(centers.panel_count, packed_for_ != method);
+  std::vector<bool> stale(centers.panel_count, packed_for_ != method || multiplies);
   for (const std::size_t center : moved) stale[position_of_[center] / kPanelWidth] = true;
   std::vector<std::size_t> panels;
   for (std::size_t panel = 0; panel < stale.size(); ++panel) {

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
+#include "backend/cpu/tree/box_tree.hpp"
 #include "core/arithmetic.hpp"
-#include "core/errors.hpp"
+#include "core/memory_budget.hpp"
 
 namespace nucleate::cpu {
 namespace {
@@ -16,8 +17,8 @@ void choose_methods(const Job& job, const Kernels& kernels, const Overrides& ove
   const Costs costs(job, kernels);
   plan.method = overrides.method.value_or(costs.for_assignment(true));
   plan.fallback = overrides.method.value_or(costs.for_assignment(false));
-  plan.seeding_method =
-      overrides.method && uses_panels(plan.method) ? plan.method : costs.for_seeding();
+  const bool can_seed = uses_panels(plan.method) || plan.method == Method::product_lanes;
+  plan.seeding_method = overrides.method && can_seed ? plan.method : costs.for_seeding();
   if (plan.method == Method::code_panels ||
       (job.purpose == Purpose::fit && plan.seeding_method == Method::code_panels)) {
     plan.code_sizes = kernels.code_sizes(job.points.cols());
@@ -41,6 +42,11 @@ WorkspaceShape workspace_shape(const Job& job, const Plan& plan, unsigned halvin
                std::max<std::size_t>(256 * kKiB / full_row, 4));
   // At least 32 rows share each load of a panel, unless the scores would take over 8 MiB.
   const std::size_t slots = std::clamp<std::size_t>(32 * full_row, 4096, 128 * kKiB);
+  std::size_t lane_bytes = either([](Method m) { return m == Method::lanes; }) ? 64 : 0;
+  if (either([](Method m) { return m == Method::product_lanes; }) ||
+      plan.seeding_method == Method::product_lanes) {
+    lane_bytes = kMaxTileRows * (sizeof(float) + sizeof(double));
+  }
   return {
       .block_rows = shrunk(std::min(rows, std::clamp<std::size_t>(4 * kMiB / row_bytes, 16, 4096))),
       .max_visits = shrunk(std::min(rows, visits)),
@@ -48,8 +54,7 @@ WorkspaceShape workspace_shape(const Job& job, const Plan& plan, unsigned halvin
       .panels = panels,
       .cols = job.points.cols(),
       .code_bytes = plan.code_sizes.row_bytes,
-      .transposed_bytes =
-          either([](Method m) { return m == Method::lanes; }) ? 64 * job.points.cols() : 0,
+      .transposed_bytes = lane_bytes * (job.points.cols() + 1),
       .converted_bytes = job.points.type() == job.center_type ? 0 : row_bytes};
 }
 
@@ -72,8 +77,31 @@ std::size_t essential_bytes(const Job& job, std::size_t sum_bytes) {
          std::min(rows, seed_sample_size(job.n_clusters)) * sizeof(SampledRow);
 }
 
+/// Takes a tree if one pays and fits in `spare`. Without a stated budget it always fits: screens
+/// would be many times slower.
+void choose_tree(const Job& job, const Kernels& kernels, const Overrides& overrides,
+                 std::size_t& spare, Plan& plan) {
+  const MatrixView points = job.points;
+  const bool is_fit = job.purpose == Purpose::fit;
+  const Costs costs(job, kernels);
+  plan.node_rows = overrides.node_rows.value_or(costs.favours_tree() ? 512 : 0);
+  if (plan.node_rows == 0 || points.cols() > kMaxTreeCols) return;
+  std::size_t rows = points.rows();
+  if (!is_fit) {
+    const std::size_t cached = std::max(128 * plan.node_rows, 64 * job.n_clusters);
+    rows = std::min({cached, ceil_div(rows, plan.threads), BoxTree::kMaxRows});
+  }
+  const std::size_t center_bytes = points.cols() * sizeof(double) + 64 + 32 * plan.threads;
+  const std::size_t bytes =
+      (is_fit ? 1 : plan.threads) * rows * BoxTree::bytes_per_row(points, is_fit) +
+      std::min<std::size_t>(rows, 256 * kKiB) * 4 * plan.threads + job.n_clusters * center_bytes;
+  if (rows > BoxTree::kMaxRows || (job.max_memory != 0 && bytes > spare)) return;
+  spare -= job.max_memory != 0 ? bytes : 0;
+  plan.tree_rows = rows;
+}
+
 /// Spends `spare` bytes on a fit's caches, the most valuable first.
-void choose_caches(const Job& job, std::size_t sum_bytes, std::size_t spare,
+void choose_caches(const Job& job, const Kernels& kernels, std::size_t sum_bytes, std::size_t spare,
                    const Overrides& overrides, Plan& plan) {
   const auto take = [&](std::size_t bytes) {
     if (bytes > spare) return false;
@@ -82,12 +110,18 @@ void choose_caches(const Job& job, std::size_t sum_bytes, std::size_t spare,
   };
   const std::size_t rows = job.points.rows();
   const std::size_t k = job.n_clusters;
-  plan.keep_margins = take(3 * kStamps * k * sizeof(float));
+  plan.keep_margins = plan.tree_rows == 0 && take(3 * kStamps * k * sizeof(float));
   plan.share_sums = overrides.share_sums.value_or(sum_bytes > 256 * kKiB ||
                                                   !take((plan.threads - 1) * sum_bytes));
   plan.cache_codes = overrides.cache_codes.value_or(take(rows * plan.code_sizes.row_bytes));
   if (!plan.keep_margins) return;
 
+  if (plan.method == Method::product_lanes && rows <= BoxTree::kMaxRows) {
+    const std::size_t words = job.points.cols() + 4 + k / (2 * kernels.lanes);
+    plan.use_cohorts = overrides.use_cohorts.value_or(
+        Costs(job, kernels).favours_cohorts() &&
+        take(sizeof(float) * (rows * words + plan.threads * (k + 16) * (kMaxTileRows + 3))));
+  }
   const std::size_t panels = ceil_div(k, kPanelWidth);
   const std::size_t words_per_row = spare / rows / sizeof(float);
   constexpr std::size_t kOwnWords = sizeof(RowBound) / sizeof(float);
@@ -119,11 +153,9 @@ Plan make_plan(const Job& job, const Kernels& kernels, std::size_t sum_bytes, st
   std::size_t spare = std::max(input_bytes / 5 * 2, 256 * kMiB);
   if (job.max_memory != 0) {
     constexpr unsigned kMostHalvings = 4;
-    const std::size_t essential = essential_bytes(job, sum_bytes);
+    const std::size_t essential = essential_bytes(job, sum_bytes) + job.held_bytes;
     const std::size_t least = essential + workspace_shape(job, plan, kMostHalvings).bytes();
-    if (job.max_memory < least) {
-      reject("max_memory is ", job.max_memory, " bytes, but this job needs at least ", least);
-    }
+    check_budget(job.max_memory, least);
     spare = job.max_memory - essential;
     for (unsigned i = 1; i <= kMostHalvings && threads * plan.workspace.bytes() > spare / 2; ++i) {
       plan.workspace = workspace_shape(job, plan, i);
@@ -131,7 +163,8 @@ Plan make_plan(const Job& job, const Kernels& kernels, std::size_t sum_bytes, st
     plan.threads = std::min(threads, spare / plan.workspace.bytes());
     spare -= plan.threads * plan.workspace.bytes();
   }
-  if (job.purpose == Purpose::fit) choose_caches(job, sum_bytes, spare, overrides, plan);
+  choose_tree(job, kernels, overrides, spare, plan);
+  if (job.purpose == Purpose::fit) choose_caches(job, kernels, sum_bytes, spare, overrides, plan);
   return plan;
 }
 

@@ -14,8 +14,11 @@ struct Overrides {
   std::optional<Method> method = {};  ///< Also kept when the codes turn out too coarse.
   std::optional<std::size_t> max_groups = {};
   std::optional<bool> cache_codes = {};
+  std::optional<bool> use_cohorts = {};
   std::optional<bool> keep_history = {};
   std::optional<bool> share_sums = {};
+  /// The size of the lowest nodes of a tree, which is then used if the columns allow; 0 for none.
+  std::optional<std::size_t> node_rows = {};
 };
 
 struct Plan {
@@ -26,7 +29,12 @@ struct Plan {
   WorkspaceShape workspace{};
   std::size_t threads = 1;
 
+  /// The most rows in one `BoxTree`, which then replaces the method and the caches; 0 for none.
+  std::size_t tree_rows = 0;
+  std::size_t node_rows = 0;
+
   bool keep_margins = false;
+  bool use_cohorts = false;
   bool cache_codes = false;
   std::size_t group_count = 0;  ///< 0 if no bounds are kept per group.
   std::size_t panels_per_group = 1;

@@ -24,7 +24,7 @@ RowStore<T>::RowStore(const Job& job, const Kernels& kernels, Workers& workers,
   std::size_t sum_bytes = 0;
   if (job.purpose == Purpose::fit) {
     const Magnitudes found = scan_magnitudes();
-    check_values(job.points, found, kPointsName);
+    if (!job.is_derived) check_values(job.points, found, kPointsName);
     rows_checked_ = true;
     set_unit(found);
     sum_format_.emplace(job.points, found, job.weights);
@@ -60,6 +60,17 @@ const Workspace& RowStore<T>::workspace(std::size_t worker) {
 }
 
 template <class T>
+const BoxTree& RowStore<T>::tree() {
+  if (!tree_) tree_.emplace(job_.points, kernels_, plan_.node_rows, workers_);
+  return *tree_;
+}
+
+template <class T>
+void RowStore<T>::check_rows() {
+  for_blocks(space_.cols, [](Range, RowBlock<T>) {});
+}
+
+template <class T>
 Magnitudes RowStore<T>::scan_magnitudes() {
   const MatrixView points = job_.points;
   std::vector found(workers_.count(), kNoMagnitudes);
@@ -83,7 +94,7 @@ template <class T>
 void RowStore<T>::admit_centers(MatrixView centers) {
   const Magnitudes found =
       exact().magnitudes({row_of<T>(centers, 0), centers.cols(), centers.rows()}, centers.cols());
-  check_values(centers, found, kCentersName);
+  if (!job_.is_derived) check_values(centers, found, kCentersName);
   set_unit(found);
 }
 

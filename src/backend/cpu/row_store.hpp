@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "backend/cpu/plan.hpp"
+#include "backend/cpu/tree/box_tree.hpp"
 #include "backend/session.hpp"
 
 namespace nucleate::cpu {
@@ -25,14 +26,19 @@ class RowStore {
   const Costs& costs() const { return costs_; }
   const Plan& plan() const { return plan_; }
   const Space<T>& space() const { return space_; }
+  const Kernels& kernels() const { return kernels_; }
   const TypedKernels<T>& screens() const;
   const ExactKernels<T>& exact() const;
-  /// Of a fit.
+  // Of a fit.
   const SumFormat& sum_format() const { return *sum_format_; }
+  const BoxTree& tree();
   const Workspace& workspace(std::size_t worker);
 
   /// A query's first step: checks the centres, and takes the bounds' unit from them.
   void admit_centers(MatrixView centers);
+
+  /// For a query that reads the rows by other means than these.
+  void check_rows();
 
   /// Visits every row, in parallel.
   void for_blocks(std::size_t cycles_per_row, const std::function<void(Range, RowBlock<T>)>& body);
@@ -43,7 +49,7 @@ class RowStore {
   Scan<T> empty_scan(Method method, const Centers<T>& centers, std::size_t worker);
   /// Assigns a few rows from all over the data, only to see how well the codes screen them.
   Tally try_codes(const Centers<T>& centers);
-  /// Must come before any use of codes.
+  /// Must come before any use of codes or products.
   void choose_origin();
 
  private:
@@ -61,6 +67,7 @@ class RowStore {
   Space<T> space_;
   std::vector<T> origin_;
   std::vector<Workspace> workspaces_;
+  std::optional<BoxTree> tree_;
   Buffer<std::byte> codes_;
   bool codes_filled_ = false;
   bool rows_checked_ = false;

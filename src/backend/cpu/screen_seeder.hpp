@@ -5,20 +5,20 @@
 #include <span>
 #include <vector>
 
+#include "backend/cpu/passes.hpp"
 #include "backend/cpu/row_store.hpp"
-#include "backend/seed_distances.hpp"
 
 namespace nucleate::cpu {
 
-/// One run of seeding.
 template <class T>
-class Seeder {
+class ScreenSeeder final : public Seeder {
  public:
-  explicit Seeder(RowStore<T>& store);
+  explicit ScreenSeeder(RowStore<T>& store);
 
-  void add_seeds(MatrixView seeds);
-  std::vector<std::uint64_t> gains(MatrixView candidates, std::span<const SampledRow> sample);
-  const SeedDistances& distances() const { return distances_; }
+  void add_seeds(MatrixView seeds) override;
+  std::vector<std::uint64_t> gains(MatrixView candidates,
+                                   std::span<const SampledRow> sample) override;
+  const SeedDistances& distances() const override { return distances_; }
 
  private:
   /// Adds seeds by the reference distance from every row to each.
@@ -29,6 +29,9 @@ class Seeder {
   RowStore<T>& store_;
   SeedDistances distances_;
   Method method_;
+  /// As in `SeedState`, in the memory that cohorts take later.
+  Buffer<float> tiles_;
+  std::vector<std::uint8_t> has_tile_;
   std::size_t seed_count_ = 0;
 };
 

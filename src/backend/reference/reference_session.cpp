@@ -21,7 +21,7 @@ class ReferenceSession final : public Session {
     const Magnitudes found = magnitudes_of(job.points);
     check_not_too_large(job.points, found, kPointsName);
     if (job.purpose == Purpose::fit) {
-      check_values(job.points, found, kPointsName);
+      if (!job.is_derived) check_values(job.points, found, kPointsName);
       sums_.emplace(SumFormat(job.points, found, job.weights), job.n_clusters);
     }
   }
@@ -108,7 +108,8 @@ class ReferenceSession final : public Session {
 
  private:
   void check_centers(MatrixView centers) const {
-    if (job_.purpose == Purpose::query) check_values(centers, magnitudes_of(centers), kCentersName);
+    if (job_.purpose == Purpose::fit || job_.is_derived) return;
+    check_values(centers, magnitudes_of(centers), kCentersName);
   }
 
   /// Calls `visit` with each row's squared distances to all the centres.

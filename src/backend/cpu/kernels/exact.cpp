@@ -1,6 +1,7 @@
 #include "backend/cpu/kernels/exact.hpp"
 
 #include "backend/cpu/kernels/simd.hpp"
+#include "core/few_columns.hpp"
 #include "core/reference_distance.hpp"
 
 namespace nucleate::cpu::NUCLEATE_SET {
@@ -127,10 +128,16 @@ Magnitudes magnitudes(RowBlock<T> rows, std::size_t cols) {
 template <class T>
 void labelled_distances(RowBlock<T> rows, std::size_t cols, const T* centers,
                         const std::int32_t* labels, double* out) {
-  for (std::size_t row = 0; row < rows.count; ++row) {
-    const T* center = labels == nullptr ? centers : centers + labels[row] * cols;
-    out[row] = distance(rows.values + row * rows.stride, center, cols);
-  }
+  const auto measure = [&](auto between) {
+    for (std::size_t row = 0; row < rows.count; ++row) {
+      const T* center = labels == nullptr ? centers : centers + labels[row] * cols;
+      out[row] = between(rows.values + row * rows.stride, center);
+    }
+  };
+  if (cols > 4) return measure([&](const T* a, const T* b) { return distance(a, b, cols); });
+  with_columns<4>(cols, [&]<class Count>(Count) {
+    measure([](const T* a, const T* b) { return short_distance<Count::value>(a, b); });
+  });
 }
 
 template <class T>

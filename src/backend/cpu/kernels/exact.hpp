@@ -14,6 +14,8 @@ double reference_distance(const double* a, const double* b, std::size_t cols);
 SumTerms terms_for(Term term, bool wide_clients, bool wide_sites);
 float center_row(const void* row, bool wide, double factor, const Frame& frame, float* out);
 
+const BoxKernels& box_kernels(std::size_t cols, bool holds_doubles);
+
 extern const ExactKernels<float> kExactFloats;
 extern const ExactKernels<double> kExactDoubles;
 

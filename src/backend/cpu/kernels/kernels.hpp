@@ -10,6 +10,7 @@
 #include <cstdint>
 
 #include "core/fixed_grid.hpp"
+#include "core/limits.hpp"
 #include "core/magnitudes.hpp"
 #include "core/mass.hpp"
 
@@ -59,17 +60,27 @@ struct RowBlock {
 };
 
 enum class Method {
-  pairs,         ///< One row against one centre at a time: for very few of either.
-  lanes,         ///< Rows across the lanes of a vector: for few centres with few columns.
-  float_panels,  ///< Panels of centres, by direct differences.
-  code_panels,   ///< Panels of centres, by a product of 8-bit codes.
+  pairs,          ///< One row against one centre at a time: for very few of either.
+  lanes,          ///< Rows across the lanes of a vector: for few centres with few columns.
+  product_lanes,  ///< Likewise, with a product first: for more of both.
+  float_panels,   ///< Panels of centres, by direct differences.
+  code_panels,    ///< Panels of centres, by a product of 8-bit codes.
 };
+
+static constexpr bool uses_panels(Method method) {
+  return method == Method::float_panels || method == Method::code_panels;
+}
+
+/// `Method::product_lanes` keeps a centre's number in the low bits of its score.
+inline constexpr std::size_t kMaxProductCenters = 2047;
+/// The most rows that it scores at once.
+inline constexpr std::size_t kMaxTileRows = 32;
 
 template <class T>
 struct Centers {
   const T* values;
   std::size_t count;
-  // For the panel methods only.
+  // For the panel methods only; `product_lanes` has its own form of panels, in the order of index.
   const std::int32_t* at_position;  ///< -1 where the last panel is padded.
   const std::int32_t* position_of;
   const std::byte* panels;
@@ -171,7 +182,27 @@ struct SeedState {
   std::uint64_t* gains;
   const SampledRow* sample;
   std::size_t sample_size;
-  std::size_t first_row;  ///< Of the block, in the sample's numbering.
+  std::size_t first_row;  ///< Of the block.
+  // For `product_lanes` over all rows: tiles that are kept, and whether each is filled; or null.
+  float* tiles;
+  std::uint8_t* has_tile;
+};
+
+/// A tile of a fit's rows that were in one cluster, for `Method::product_lanes`.
+struct Cohort {
+  std::size_t size;  ///< The tile has room for twice `Kernels::lanes`.
+  const std::uint32_t* rows;
+  std::int32_t* labels;
+  float* tile;
+  float* gaps;  ///< By centre: at most how much farther it is, from any row, than that row's own.
+  // For a pass.
+  const float* drift;  ///< By centre: more than its move since the last pass.
+  Change* changes;
+  // These have room for every centre and `kFloatPadding` more.
+  std::uint32_t* contenders;
+  std::uint32_t* close;
+  float* excess;
+  float* scores;  ///< [contender][row]
 };
 
 struct Tally {
@@ -186,7 +217,11 @@ struct TypedKernels {
   Tally (*assign)(const Scan<T>&, const Bounds&, std::int32_t* labels);
   /// Applies the drift to the block's bounds, and gives them all stamp 0.
   void (*restamp)(const Bounds&, const std::int32_t* labels, std::size_t rows, bool regroup);
-  /// Needs a panel method.
+  /// Returns whether products can be used for all its rows.
+  bool (*fill_cohort)(const Scan<T>&, const Cohort&);
+  /// Brings its labels and gaps up to date. Returns how many changes it has listed, by place.
+  std::size_t (*assign_cohort)(const Scan<T>&, const Cohort&);
+  /// Needs a panel method, or `product_lanes`.
   Tally (*score_seeds)(const Scan<T>&, const SeedState&);
   /// Euclidean, row by row, as floats or doubles. Needs float panels in the centres' own order.
   void (*all_distances)(const Scan<T>&, void* out, bool as_doubles);
@@ -210,10 +245,12 @@ struct CodeSizes {
   std::size_t panel_bytes;
 };
 
+struct BoxKernels;
 struct CostKernels;
 
 struct Kernels {
   const char* name;
+  std::size_t lanes;  ///< Floats in its widest vector.
   /// Null if the set has no 8-bit product.
   CodeSizes (*code_sizes)(std::size_t cols);
   TypedKernels<float> screen_floats;
@@ -221,6 +258,7 @@ struct Kernels {
   const ExactKernels<float>* exact_floats;
   const ExactKernels<double>* exact_doubles;
   const CostKernels* costs;  ///< For medoids.
+  const BoxKernels& (*boxes)(std::size_t cols, bool holds_doubles);
 };
 
 }  // namespace nucleate::cpu

@@ -32,6 +32,12 @@ class Ledger {
   std::uint32_t active(std::size_t index) const { return active_[index]; }
   std::int32_t label(std::uint32_t row) const { return labels_[row]; }
 
+  // For a search that leaves some rows to another: it moves them to the front, and drops the rest.
+  void keep_active(std::size_t index, std::size_t new_index) {
+    active_[new_index] = active_[index];
+  }
+  void set_active_count(std::size_t count) { active_count_ = count; }
+
   /// `margin` is a lower bound on how much farther the other centres are.
   void record(std::uint32_t row, std::int32_t label, float margin) {
     if (labels_[row] != label) {

@@ -3,10 +3,12 @@
 #include NUCLEATE_SET_HEADER
 #include "backend/cpu/kernels/all_distances.hpp"
 #include "backend/cpu/kernels/code_screen.hpp"
+#include "backend/cpu/kernels/cohort_search.hpp"
 #include "backend/cpu/kernels/float_screen.hpp"
 #include "backend/cpu/kernels/lane_search.hpp"
 #include "backend/cpu/kernels/pair_search.hpp"
 #include "backend/cpu/kernels/panel_search.hpp"
+#include "backend/cpu/kernels/product_search.hpp"
 #include "backend/cpu/kernels/seed_search.hpp"
 
 namespace nucleate::cpu::NUCLEATE_SET {
@@ -26,8 +28,10 @@ Tally assign(const Scan<T>& scan, const Bounds& bounds, std::int32_t* labels) {
   Ledger ledger(scan, bounds, labels);
   if (scan.method == Method::pairs) {
     search_pairs(scan, ledger);
-  } else if (scan.method == Method::lanes) {
+  } else if (!uses_panels(scan.method)) {
+    if (scan.method == Method::product_lanes) decide_by_products(scan, ledger);
     LaneSearch<T>(scan, ledger).run();
+    return {ledger.change_count(), 0, ledger.active_count()};
   } else {
     return with_screen(scan, [&]<class Screen>(const Screen&) {
       return PanelSearch<Screen, T>(scan, bounds, ledger).run();
@@ -37,7 +41,21 @@ Tally assign(const Scan<T>& scan, const Bounds& bounds, std::int32_t* labels) {
 }
 
 template <class T>
+bool fill_cohort(const Scan<T>& scan, const Cohort& cohort) {
+  const auto row_at = [&](std::size_t i) { return cohort.rows[i]; };
+  const ProductLanes<T> lanes(scan, cohort.tile);
+  lanes.fill(cohort.size, row_at);
+  return __builtin_popcount(lanes.usable_rows()) == ProductLanes<T>::kTileRows;
+}
+
+template <class T>
+std::size_t assign_cohort(const Scan<T>& scan, const Cohort& cohort) {
+  return CohortSearch<T>(scan, cohort).run();
+}
+
+template <class T>
 Tally score_seeds(const Scan<T>& scan, const SeedState& state) {
+  if (scan.method == Method::product_lanes) return search_seeds_by_products(scan, state);
   return with_screen(
       scan, [&]<class Screen>(const Screen&) { return search_seeds<Screen>(scan, state); });
 }
@@ -50,6 +68,7 @@ void all_distances(const Scan<T>& scan, void* out, bool as_doubles) {
 
 template <class T>
 void pack_panel(const Scan<T>& scan, std::size_t panel, std::byte* out) {
+  if (scan.method == Method::product_lanes) return ProductLanes<T>(scan).pack(panel, out);
   with_screen(scan, [&](const auto& screen) { screen.pack(panel, out); });
 }
 
@@ -59,8 +78,9 @@ float distance_at_most(const Space<T>& space, const T* a, const T* b) {
 }
 
 template <class T>
-constexpr TypedKernels<T> kScreens{assign<T>,        restamp,       score_seeds<T>,
-                                   all_distances<T>, pack_panel<T>, distance_at_most<T>};
+constexpr TypedKernels<T> kScreens{
+    assign<T>,      restamp,          fill_cohort<T>, assign_cohort<T>,
+    score_seeds<T>, all_distances<T>, pack_panel<T>,  distance_at_most<T>};
 
 template <class SetDot>
 constexpr auto code_sizes_of() -> CodeSizes (*)(std::size_t) {
@@ -76,11 +96,13 @@ constexpr auto code_sizes_of() -> CodeSizes (*)(std::size_t) {
 extern const CostKernels kCostKernels;
 
 extern constinit const Kernels kKernels{.name = kSetName,
+                                        .lanes = kLanes<Widest<float>>,
                                         .code_sizes = code_sizes_of<Dot>(),
                                         .screen_floats = kScreens<float>,
                                         .screen_doubles = kScreens<double>,
                                         .exact_floats = &kExactFloats,
                                         .exact_doubles = &kExactDoubles,
-                                        .costs = &kCostKernels};
+                                        .costs = &kCostKernels,
+                                        .boxes = box_kernels};
 
 }  // namespace nucleate::cpu::NUCLEATE_SET

@@ -9,38 +9,72 @@
 
 namespace nucleate::cpu::NUCLEATE_SET {
 
+/// The rows of a block that a step of seeding looks at: all of them, or those in the sample.
+template <class T>
+class SeedRows {
+ public:
+  SeedRows(const Scan<T>& scan, const SeedState& state) : scan_(scan), state_(state) {}
+
+  std::size_t count() const { return is_sample() ? state_.sample_size : scan_.rows.count; }
+  std::uint32_t operator[](std::size_t i) const {
+    return static_cast<std::uint32_t>(is_sample() ? state_.sample[i].row - state_.first_row : i);
+  }
+
+  /// A centre whose score is above this cannot matter to the row.
+  float ceiling(std::size_t i) const { return ceiling_at(state_.distances[(*this)[i]]); }
+  void ceilings(std::size_t first, std::size_t count, float* __restrict out) const {
+    if (is_sample()) {
+      for (std::size_t i = 0; i < count; ++i) out[i] = ceiling(first + i);
+    } else {
+      for (std::size_t i = 0; i < count; ++i) out[i] = ceiling_at(state_.distances[first + i]);
+    }
+  }
+
+  /// Measures a centre, and takes it as a seed or credits it as a candidate. Returns if it
+  /// mattered.
+  bool offer(std::size_t i, std::size_t center) const {
+    const std::uint32_t row = (*this)[i];
+    double& nearest = state_.distances[row];
+    const double distance = min(Judge<T>(scan_, row).exact(center), nearest);
+    const bool is_nearer = distance < nearest;
+    if (!is_sample()) {
+      nearest = distance;
+    } else if (is_nearer) {
+      state_.gains[center] += mass_removed(state_.sample[i].mass, nearest, distance);
+    }
+    return is_nearer;
+  }
+
+ private:
+  bool is_sample() const { return state_.gains != nullptr; }
+  float ceiling_at(double distance) const {
+    const auto scaled = static_cast<float>(distance * scan_.space.unit * scan_.space.unit);
+    return min(scaled * kUp + scan_.space.serial.tiny, 2 * kHuge);
+  }
+
+  const Scan<T>& scan_;
+  SeedState state_;
+};
+
 template <class Screen, class T>
 Tally search_seeds(const Scan<T>& scan, const SeedState& state) {
   Batch<Screen, T> batch(scan);
+  const SeedRows<T> rows(scan, state);
   std::size_t doubts = 0;
-  const auto ceiling = [&](double distance) {
-    const auto scaled = min<double>(distance * scan.space.unit * scan.space.unit, 2 * kHuge);
-    return static_cast<float>(scaled) * kUp + scan.space.serial.tiny;
-  };
-  const SampledRow* sampled = state.sample;  // Visits finish in the order that they were added.
+  std::size_t finished = 0;  // Visits finish in the order that they were added.
   const auto finish = [&](const Visit& visit) {
-    const Judge<T> judge(scan, visit.row);
-    double& nearest = state.distances[visit.row];
-    const std::uint64_t mass = state.gains == nullptr ? 0 : sampled++->mass;
-    float limit = ceiling(nearest);
+    float limit = rows.ceiling(finished);
     RowScores(scan.scratch, visit).for_each_at_most(limit, [&](std::size_t cell) {
       const std::int32_t center = scan.centers.at_position[cell];
       if (center < 0) return;
-      const double distance = judge.exact(center);
-      if (distance >= nearest) {
-        ++doubts;
-      } else if (state.gains != nullptr) {
-        state.gains[center] += mass_removed(mass, nearest, distance);
-      } else {
-        nearest = distance;
-        limit = ceiling(nearest);
-      }
+      doubts += rows.offer(finished, center) ? 0 : 1;
+      limit = rows.ceiling(finished);
     });
+    ++finished;
   };
-  const bool all_rows = state.gains == nullptr;
-  for (std::size_t i = 0; i < (all_rows ? scan.rows.count : state.sample_size); ++i) {
+  for (std::size_t i = 0; i < rows.count(); ++i) {
     if (batch.is_full()) batch.flush(finish);
-    batch.add(static_cast<std::uint32_t>(all_rows ? i : state.sample[i].row - state.first_row));
+    batch.add(rows[i]);
   }
   batch.flush(finish);
   return {0, batch.slots_scored(), doubts};

@@ -31,6 +31,13 @@ inline constexpr std::size_t kVectorBytes = 16;
 
 template <class T>
 using Native = Vec<T, kVectorBytes / sizeof(T)>;
+/// For loops that seldom cross lanes, and so gain from the full width of AVX-512.
+template <class T>
+#ifdef __AVX512F__
+using Widest = Vec<T, 64 / sizeof(T)>;
+#else
+using Widest = Native<T>;
+#endif
 using Floats = Native<float>;
 using Ints = Native<std::int32_t>;
 
@@ -103,7 +110,11 @@ NUCLEATE_INLINE float sqrt(float x) { return __builtin_sqrtf(x); }
 NUCLEATE_INLINE double sqrt(double x) { return __builtin_sqrt(x); }
 template <class V>
 NUCLEATE_INLINE V sqrt(V vector) {
+#ifdef __AVX512F__
+  if constexpr (std::is_same_v<V, Widest<float>>) return _mm512_maskz_sqrt_ps(0xffff, vector);
+#endif
 #ifdef __AVX2__
+  if constexpr (std::is_same_v<V, Vec<float, 4>>) return _mm_sqrt_ps(vector);
   if constexpr (std::is_same_v<V, Native<float>>) return _mm256_sqrt_ps(vector);
   if constexpr (std::is_same_v<V, Native<double>>) return _mm256_sqrt_pd(vector);
 #endif
@@ -114,13 +125,32 @@ NUCLEATE_INLINE V sqrt(V vector) {
 
 template <class To, class V>
 NUCLEATE_INLINE Vec<To, kLanes<V>> convert(V vector) {
-#ifdef __AVX2__
   // GCC 12 widens by halves.
+#ifdef __AVX512F__
+  if constexpr (std::is_same_v<V, Vec<float, 8>> && std::is_same_v<To, double>) {
+    return _mm512_maskz_cvtps_pd(0xff, vector);
+  }
+#endif
+#ifdef __AVX2__
   if constexpr (std::is_same_v<V, Vec<float, 4>> && std::is_same_v<To, double>) {
     return _mm256_cvtps_pd(vector);
   }
 #endif
   return __builtin_convertvector(vector, Vec<To, kLanes<V>>);
+}
+
+/// Rounds down values from 0 to 2^63.
+NUCLEATE_INLINE Widest<std::int64_t> truncate(Widest<double> values) {
+#if defined(__AVX2__) && !defined(__AVX512DQ__)
+  // It has no such conversion, but adding 2^52 leaves a small whole number in the lowest bits.
+  const auto whole = [](Widest<double> x) {
+    return Widest<std::int64_t>(x + 0x1p52) - Widest<std::int64_t>(splat<Widest<double>>(0x1p52));
+  };
+  const Widest<double> high = _mm256_floor_pd(values * 0x1p-32);
+  return (whole(high) << 32) + whole(_mm256_floor_pd(values - high * 0x1p32));
+#else
+  return convert<std::int64_t>(values);
+#endif
 }
 
 NUCLEATE_INLINE Floats concatenate(Vec<float, kLanes<Floats> / 2> low,
@@ -166,6 +196,16 @@ NUCLEATE_INLINE Lane<V> max_of(V vector) {
   return fold(vector, [](auto a, auto b) { return max(a, b); });
 }
 
+/// Brings the widest vector down to a native one with the same `min_of`.
+NUCLEATE_INLINE Floats least_of_halves(Widest<float> vector) {
+#ifdef __AVX512F__
+  return min<Floats>(_mm512_maskz_extractf32x8_ps(0xff, vector, 0),
+                     _mm512_maskz_extractf32x8_ps(0xff, vector, 1));
+#else
+  return vector;
+#endif
+}
+
 /// `min_of` for four vectors, sharing the shuffles.
 template <class V>
 NUCLEATE_INLINE Vec<float, 4> min_of_each(const V (&v)[4]) {
@@ -191,6 +231,24 @@ NUCLEATE_INLINE unsigned bits_of(Mask mask) {
   if constexpr (sizeof(Mask) == 16 && kLanes<Mask> == 4) return _mm_movemask_ps(__m128(mask));
 #endif
   return static_cast<unsigned>(sum_of(mask & (splat<Mask>(1) << lane_indices<Mask>())));
+}
+
+// These compare straight to bits, as AVX-512 does. Both are false for NaN.
+template <class V>
+NUCLEATE_INLINE unsigned bits_below(V a, V b) {
+#ifdef __AVX512F__
+  if constexpr (std::is_same_v<V, Widest<float>>) return _mm512_cmp_ps_mask(a, b, _CMP_LT_OQ);
+  if constexpr (std::is_same_v<V, Widest<double>>) return _mm512_cmp_pd_mask(a, b, _CMP_LT_OQ);
+#endif
+  return bits_of(a < b);
+}
+template <class V>
+NUCLEATE_INLINE unsigned bits_at_most(V a, V b) {
+#ifdef __AVX512F__
+  if constexpr (std::is_same_v<V, Widest<float>>) return _mm512_cmp_ps_mask(a, b, _CMP_LE_OQ);
+  if constexpr (std::is_same_v<V, Widest<double>>) return _mm512_cmp_pd_mask(a, b, _CMP_LE_OQ);
+#endif
+  return bits_of(a <= b);
 }
 
 template <class Visitor>

@@ -1,0 +1,88 @@
+#include "backend/batch.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <numeric>
+#include <vector>
+
+#include "core/memory_budget.hpp"
+#include "core/typed_rows.hpp"
+
+namespace nucleate {
+namespace {
+
+double work_of(const BatchProblem& problem) {
+  return static_cast<double>(problem.size() * problem.points.cols()) *
+         static_cast<double>(problem.n_clusters + 32);
+}
+
+/// `others` is the memory that is not this problem's to use.
+void fit_one(const Batch& batch, std::size_t index, std::size_t others, std::string_view device,
+             Workers& workers, const BatchSolver& solve) {
+  const BatchProblem& problem = batch.problems[index];
+  const MatrixView all = problem.points;
+  const bool is_part = !problem.rows.empty();
+  // Rows that lie apart would waste most of each cache line, pass after pass.
+  const bool is_copied = is_part || (all.stride() > all.cols() && batch.max_memory == 0);
+  Matrix copy;
+  if (is_copied) copy = is_part ? gather_rows(all, problem.rows) : Matrix(all.type(), all);
+  const Weights part_weights = problem.weights->of_rows(problem.rows);
+  const Job job{.points = is_copied ? copy.view() : all,
+                .weights = is_part ? part_weights : *problem.weights,
+                .purpose = Purpose::fit,
+                .n_clusters = problem.n_clusters,
+                .center_type = all.type(),
+                .max_memory = batch.max_memory,
+                .held_bytes = others + copy.rows() * (all.cols() * size_of(all.type()) + 12),
+                .is_derived = is_part};
+  solve(index, job, *open_session(job, device, workers), workers);
+}
+
+}  // namespace
+
+// Each thread takes whole problems, which then stay in its cache. Those that would keep the others
+// waiting, or that need more than one thread's share of the memory, get all the threads in turn.
+void fit_batch(const Batch& batch, std::string_view device, Workers& workers,
+               const BatchSolver& solve) {
+  const auto work = [&](std::size_t index) { return work_of(batch.problems[index]); };
+  std::vector<std::size_t> order(batch.problems.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater{}, work);
+  double work_left = 0;
+  for (const std::size_t index : order) work_left += work(index);
+
+  const std::size_t threads = workers.count();
+  std::atomic<std::size_t> done = 0;
+  const auto fit_together = [&](std::size_t index) {
+    workers.report({"fitting groups", done++, order.size()});
+    Workers team = workers.team();
+    fit_one(batch, index, batch.held_bytes, device, team, solve);
+  };
+  std::span<const std::size_t> rest = order;
+  constexpr double kWorthSharing = 2e6;
+  for (; !rest.empty() && work(rest[0]) > kWorthSharing &&
+         work(rest[0]) * static_cast<double>(threads) > 0.9 * work_left;
+       rest = rest.subspan(1)) {
+    fit_together(rest[0]);
+    work_left -= work(rest[0]);
+  }
+
+  const std::size_t spare = batch.max_memory - std::min(batch.max_memory, batch.held_bytes);
+  const std::size_t others = batch.held_bytes + spare - spare / threads;
+  std::vector<std::uint8_t> is_too_large(rest.size());
+  workers.for_ranges({rest.size(), Workers::kWorthAThread, 1}, [&](Range range) {
+    if (range.worker == 0) workers.report({"fitting groups", done, order.size()});
+    Workers alone = workers.lane();
+    try {
+      fit_one(batch, rest[range.begin], others, device, alone, solve);
+      ++done;
+    } catch (const OverBudget&) {
+      is_too_large[range.begin] = 1;
+    }
+  });
+  for (std::size_t i = 0; i < rest.size(); ++i) {
+    if (is_too_large[i] != 0) fit_together(rest[i]);
+  }
+}
+
+}  // namespace nucleate
