@@ -12,6 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse.csgraph import shortest_path
 from scipy.spatial.distance import cdist
+from sklearn.datasets import load_sample_image
+from sklearn.preprocessing import minmax_scale
 
 Floats = NDArray[np.floating[Any]]
 
@@ -42,6 +44,43 @@ def blobs(n: int, d: int, k: int) -> Input:
         return (centers[rng.integers(k, size=n)] + rng.normal(size=(n, d))).astype(np.float32)
 
     return Input(f"blobs {n:,} x {d}, k {k}", k, load)
+
+
+def scattered_blobs(n: int, k: int) -> Input:
+    """In a plane that grows with k, so that neighbouring blobs just touch."""
+
+    def load(rng: np.random.Generator) -> Floats:
+        centers = rng.uniform(0, 6 * np.sqrt(k), (k, 2))
+        return (centers[rng.integers(k, size=n)] + rng.normal(size=(n, 2))).astype(np.float32)
+
+    return Input(f"scattered blobs {n:,} x 2, k {k}", k, load)
+
+
+def normal(n: int, d: int, k: int) -> Input:
+    return Input(
+        f"normal {n:,} x {d}, k {k}", k, lambda rng: rng.standard_normal((n, d), np.float32)
+    )
+
+
+def photo(k: int) -> Input:
+    """The pixels of scikit-learn's sample photo china.jpg."""
+
+    def load(_: np.random.Generator) -> Floats:
+        return np.asarray(load_sample_image("china.jpg"), np.float32).reshape(-1, 3)
+
+    return Input(f"photo 273,280 x 3, k {k}", k, load)
+
+
+def labelled(data: Path, file: str) -> Input:
+    """A UCI table of three classes, min-max scaled, with the class in the last column."""
+
+    def load(_: np.random.Generator) -> Floats:
+        rows = [line.replace(",", " ").split() for line in (data / file).read_text().splitlines()]
+        cells = np.array([row for row in rows if row])
+        classes = np.unique(cells[:, -1], return_inverse=True)[1]
+        return np.column_stack([minmax_scale(cells[:, :-1].astype(float)), classes])
+
+    return Input(file, 3, load)
 
 
 def _mnist_images(data: Path) -> NDArray[np.uint8]:

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.metrics import pairwise_distances_argmin
 
 import nucleate
 from inputs import Floats
@@ -16,7 +18,7 @@ from inputs import Floats
 class Model:
     centers: Floats
     labels: NDArray[Any]
-    n_iter: int
+    n_iter: int | str
     predict: Callable[[Floats], NDArray[Any]]
 
 
@@ -78,6 +80,29 @@ def fit_faiss(X: Floats, start: Floats, max_iter: int) -> Model:
         return np.ravel(model.index.search(rows, 1)[1])
 
     return Model(model.centroids, predict(X), len(model.iteration_stats), predict)
+
+
+def fit_mlpack(X: Floats, start: Floats, max_iter: int, algorithm: str) -> Model:
+    """It computes in float64, and does not tell its iterations."""
+    import mlpack
+
+    out = mlpack.kmeans(
+        input_=X.astype(np.float64),
+        clusters=len(start),
+        initial_centroids=start.astype(np.float64),
+        algorithm=algorithm,
+        max_iterations=max_iter,
+        labels_only=True,
+    )
+    labels = np.ravel(out["output"]).astype(np.intp)
+    centers = out["centroid"]
+    return Model(centers, labels, "untold", partial(pairwise_distances_argmin, Y=centers))
+
+
+def tree_rivals() -> dict[str, Fit]:
+    """mlpack's tree and bound methods, for few columns."""
+    names = ["pelleg-moore", "hamerly", "elkan", "dualtree"] if find_spec("mlpack") else []
+    return {f"mlpack {name}": partial(fit_mlpack, algorithm=name) for name in names}
 
 
 def rivals(dtype: str) -> dict[str, Fit]:

@@ -10,8 +10,26 @@ from sklearn.cluster import KMeans, kmeans_plusplus
 
 import nucleate
 from case import Case, Measurement, report
-from inputs import Floats, blobs, gpt2_tokens, loss, random_rows, shifted_mnist, uniform
-from kmeans_contestants import Fit, Model, fit_as_set, fit_nucleate, fit_sklearn, rivals
+from inputs import (
+    Floats,
+    blobs,
+    gpt2_tokens,
+    loss,
+    photo,
+    random_rows,
+    scattered_blobs,
+    shifted_mnist,
+    uniform,
+)
+from kmeans_contestants import (
+    Fit,
+    Model,
+    fit_as_set,
+    fit_nucleate,
+    fit_sklearn,
+    rivals,
+    tree_rivals,
+)
 from timing import Timed, alternate, duration, once, with_peak_memory
 
 MAX_ITER = 300
@@ -40,7 +58,7 @@ def _finalists(X: Floats, start: Floats, field: dict[str, Fit]) -> dict[str, Fit
     return {name: fit for name, fit in field.items() if heat[name].seconds <= 1.05 * best}
 
 
-def _compare_fits(case: Case, calls: Mapping[str, Callable[[], Model]]) -> float:
+def compare_fits(case: Case, calls: Mapping[str, Callable[[], Model]]) -> float:
     times = alternate(calls, case.rounds)
     notes = {
         name: f"loss {loss(case.X, run.result.centers, run.result.labels):.8g}, "
@@ -54,7 +72,18 @@ def lloyd(case: Case) -> float:
     start = random_rows(case.X, case.k, case.rng)
     fits = {"nucleate": fit_nucleate, **_finalists(case.X, start, _rivals(case))}
     calls = {name: partial(fit, case.X, start, MAX_ITER) for name, fit in fits.items()}
-    return _compare_fits(case, calls)
+    return compare_fits(case, calls)
+
+
+def lloyd_in_few_columns(case: Case) -> float:
+    """mlpack's methods join in. A heat drops the rivals that would take minutes."""
+    start = random_rows(case.X, case.k, case.rng)
+    fits = {"nucleate": fit_nucleate}
+    for family in (_rivals(case), {n: f for n, f in tree_rivals().items() if case.rival in n}):
+        heat = {name: once(partial(fit, case.X, start, 10)).seconds for name, fit in family.items()}
+        print("  heat: " + ", ".join(f"{name} {duration(time)}" for name, time in heat.items()))
+        fits |= {name: family[name] for name in heat if heat[name] <= 2.5 * min(heat.values())}
+    return compare_fits(case, {n: partial(fit, case.X, start, MAX_ITER) for n, fit in fits.items()})
 
 
 def predict(case: Case, rows: int | None = None) -> float:
@@ -111,7 +140,7 @@ def defaults(case: Case) -> float:
         name: partial(fit_as_set, new(case.k, random_state=0), case.X)
         for name, new in estimators.items()
     }
-    return _compare_fits(case, calls)
+    return compare_fits(case, calls)
 
 
 def paper(case: Case, published: float) -> None:
@@ -146,6 +175,10 @@ def suites(data: Path) -> dict[str, list[Measurement]]:
     return {
         "paper": [(rows, partial(paper, published=value)) for rows, value in PAPER_LOSSES],
         "lloyd": [(rows, lloyd) for rows in fits],
+        "few-columns": [
+            (rows, lloyd_in_few_columns)
+            for rows in (scattered_blobs(500_000, 1000), photo(16), photo(256))
+        ],
         "predict": [(rows, predict) for rows in passes],
         "one-row": [(rows, partial(predict, rows=1)) for rows in single_rows],
         "seeding": [(rows, seeding) for rows in seedings],

@@ -10,7 +10,8 @@ import numpy as np
 import kmeans_suites
 import medoid_suites
 import nucleate
-from case import Case
+import subcluster_suites
+from case import Case, Measurement
 from inputs import PUBLIC_DATA
 
 
@@ -30,7 +31,9 @@ def parse_arguments() -> argparse.Namespace:
 def main() -> None:
     args = parse_arguments()
     warnings.simplefilter("ignore")  # Rivals warn when a heat stops them early.
-    known = kmeans_suites.suites(args.data) | medoid_suites.suites(args.data)
+    known: dict[str, list[Measurement]] = {}
+    for module in (kmeans_suites, subcluster_suites, medoid_suites):
+        known |= module.suites(args.data)
     if unknown := set(args.suites) - set(known):
         raise SystemExit(f"unknown suites: {', '.join(unknown)}; there are {', '.join(known)}")
     print(f"nucleate {nucleate.__version__} on {nucleate.instruction_sets()[0]}, {args.dtype}")
