@@ -93,6 +93,7 @@ def fit_mlpack(X: Floats, start: Floats, max_iter: int, algorithm: str) -> Model
         algorithm=algorithm,
         max_iterations=max_iter,
         labels_only=True,
+        allow_empty_clusters=True,
     )
     labels = np.ravel(out["output"]).astype(np.intp)
     centers = out["centroid"]

@@ -79,10 +79,12 @@ def lloyd_in_few_columns(case: Case) -> float:
     """mlpack's methods join in. A heat drops the rivals that would take minutes."""
     start = random_rows(case.X, case.k, case.rng)
     fits = {"nucleate": fit_nucleate}
-    for family in (_rivals(case), {n: f for n, f in tree_rivals().items() if case.rival in n}):
+    field = _rivals(case)
+    fits |= {name: field.pop(name) for name in list(field) if name == "AOCL-DA"}
+    for family in (field, {n: f for n, f in tree_rivals().items() if case.rival in n}):
         heat = {name: once(partial(fit, case.X, start, 10)).seconds for name, fit in family.items()}
         print("  heat: " + ", ".join(f"{name} {duration(time)}" for name, time in heat.items()))
-        fits |= {name: family[name] for name in heat if heat[name] <= 2.5 * min(heat.values())}
+        fits |= {name: family[name] for name in heat if heat[name] <= 2 * min(heat.values())}
     return compare_fits(case, {n: partial(fit, case.X, start, MAX_ITER) for n, fit in fits.items()})
 
 

@@ -5,7 +5,6 @@
 #include <numeric>
 #include <vector>
 
-#include "core/memory_budget.hpp"
 #include "core/typed_rows.hpp"
 
 namespace nucleate {
@@ -16,29 +15,32 @@ double work_of(const BatchProblem& problem) {
          static_cast<double>(problem.n_clusters + 32);
 }
 
-/// `others` is the memory that is not this problem's to use.
-void fit_one(const Batch& batch, std::size_t index, std::size_t others, std::string_view device,
-             Workers& workers, const BatchSolver& solve) {
+}  // namespace
+
+void with_job(const Batch& batch, std::size_t index, std::size_t others,
+              const std::function<void(const Job&)>& use) {
   const BatchProblem& problem = batch.problems[index];
   const MatrixView all = problem.points;
   const bool is_part = !problem.rows.empty();
   // Rows that lie apart would waste most of each cache line, pass after pass.
   const bool is_copied = is_part || (all.stride() > all.cols() && batch.max_memory == 0);
+  const std::size_t held_bytes =
+      others + (is_copied ? problem.size() * (all.cols() * size_of(all.type()) + 12) : 0);
+  check_budget(batch.max_memory, held_bytes);
   Matrix copy;
   if (is_copied) copy = is_part ? gather_rows(all, problem.rows) : Matrix(all.type(), all);
   const Weights part_weights = problem.weights->of_rows(problem.rows);
-  const Job job{.points = is_copied ? copy.view() : all,
-                .weights = is_part ? part_weights : *problem.weights,
-                .purpose = Purpose::fit,
-                .n_clusters = problem.n_clusters,
-                .center_type = all.type(),
-                .max_memory = batch.max_memory,
-                .held_bytes = others + copy.rows() * (all.cols() * size_of(all.type()) + 12),
-                .is_derived = is_part};
-  solve(index, job, *open_session(job, device, workers), workers);
+  naming_problem(index, [&] {
+    use({.points = is_copied ? copy.view() : all,
+         .weights = is_part ? part_weights : *problem.weights,
+         .purpose = Purpose::fit,
+         .n_clusters = problem.n_clusters,
+         .center_type = all.type(),
+         .max_memory = batch.max_memory,
+         .held_bytes = held_bytes,
+         .is_derived = is_part});
+  });
 }
-
-}  // namespace
 
 // Each thread takes whole problems, which then stay in its cache. Those that would keep the others
 // waiting, or that need more than one thread's share of the memory, get all the threads in turn.
@@ -51,12 +53,16 @@ void fit_batch(const Batch& batch, std::string_view device, Workers& workers,
   double work_left = 0;
   for (const std::size_t index : order) work_left += work(index);
 
+  const auto fit_one = [&](std::size_t index, std::size_t others, Workers& own) {
+    with_job(batch, index, others,
+             [&](const Job& job) { solve(index, job, *open_session(job, device, own), own); });
+  };
   const std::size_t threads = workers.count();
   std::atomic<std::size_t> done = 0;
   const auto fit_together = [&](std::size_t index) {
     workers.report({"fitting groups", done++, order.size()});
     Workers team = workers.team();
-    fit_one(batch, index, batch.held_bytes, device, team, solve);
+    fit_one(index, batch.held_bytes, team);
   };
   std::span<const std::size_t> rest = order;
   constexpr double kWorthSharing = 2e6;
@@ -74,7 +80,7 @@ void fit_batch(const Batch& batch, std::string_view device, Workers& workers,
     if (range.worker == 0) workers.report({"fitting groups", done, order.size()});
     Workers alone = workers.lane();
     try {
-      fit_one(batch, rest[range.begin], others, device, alone, solve);
+      fit_one(rest[range.begin], others, alone);
       ++done;
     } catch (const OverBudget&) {
       is_too_large[range.begin] = 1;

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "backend/session.hpp"
+#include "core/memory_budget.hpp"
 
 namespace nucleate {
 
@@ -31,5 +32,20 @@ using BatchSolver = std::function<void(std::size_t problem, const Job&, Session&
 
 void fit_batch(const Batch& batch, std::string_view device, Workers& workers,
                const BatchSolver& solve);
+
+/// Calls `body`, and puts the problem's number into any complaint about the input.
+template <class Body>
+void naming_problem(std::size_t index, const Body& body) try {
+  body();
+} catch (const OverBudget&) {
+  throw;
+} catch (const std::invalid_argument& error) {
+  reject("problem ", index, ": ", error.what());
+}
+
+/// For back ends: calls `use` with the job of one problem. `others` is the memory that is not its
+/// own.
+void with_job(const Batch& batch, std::size_t index, std::size_t others,
+              const std::function<void(const Job&)>& use);
 
 }  // namespace nucleate

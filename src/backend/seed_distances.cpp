@@ -43,7 +43,15 @@ void SeedDistances::rescale() {
             : largest_of(rows, [=](std::size_t row) { return weights[row] * distances[row]; });
     largest[rows.worker] = std::max(largest[rows.worker], found);
   });
-  const double scale = mass_scale(std::ranges::max(largest), distances_.size());
+  sample_by(std::ranges::max(largest));
+}
+
+void SeedDistances::rescale(double largest) {
+  weights_.data() == nullptr ? sample_by(largest) : rescale();
+}
+
+void SeedDistances::sample_by(double largest_mass) {
+  const double scale = mass_scale(largest_mass, distances_.size());
   sampler_.emplace(distances_.size(), MassOf{weights_.data(), distances_.data(), scale}, workers_);
 }
 

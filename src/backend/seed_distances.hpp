@@ -21,6 +21,8 @@ class SeedDistances {
   double* data() { return distances_.data(); }
   std::size_t size() const { return distances_.size(); }
   void rescale();
+  /// Quicker, for a caller that knows the largest.
+  void rescale(double largest);
 
   // As in `Session`.
   std::vector<Draw> draw(std::span<const std::uint64_t> random_bits) const;
@@ -36,6 +38,8 @@ class SeedDistances {
       return to_mass(weights == nullptr ? distances[row] : weights[row] * distances[row], scale);
     }
   };
+
+  void sample_by(double largest_mass);
 
   const Weights& weights_;
   Workers& workers_;

@@ -13,7 +13,15 @@ Matrix::Matrix(ElementType type, std::size_t rows, std::size_t cols)
 
 Matrix::Matrix(ElementType type, MatrixView source) : Matrix(type, source.rows(), source.cols()) {
   with_element_type(type, [&]<class T>(T) {
-    for (std::size_t i = 0; i < rows_; ++i) convert_row(source, i, mutable_row_of<T>(*this, i));
+    with_element_type(source.type(), [&]<class Stored>(Stored) {
+      T* out = mutable_row_of<T>(*this, 0);
+      for (std::size_t i = 0; i < source.rows(); ++i) {
+        if (i + 16 < source.rows()) __builtin_prefetch(row_of<Stored>(source, i + 16));
+        for (const Stored value : std::span(row_of<Stored>(source, i), source.cols())) {
+          *out++ = static_cast<T>(value);
+        }
+      }
+    });
   });
 }
 

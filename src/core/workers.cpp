@@ -8,6 +8,7 @@
 #include "core/cpu_allowance.hpp"
 #include "core/errors.hpp"
 #include "core/limits.hpp"
+#include "core/spin.hpp"
 
 namespace nucleate {
 namespace {
@@ -43,6 +44,7 @@ void Workers::for_ranges(const Loop& loop, const std::function<void(Range)>& bod
   }
 
   std::atomic<std::size_t> next = 0;
+  std::atomic<std::size_t> done = 0;
   has_failed_ = false;
   std::exception_ptr failure;
   if (!team_) team_ = ThreadTeam::borrow();
@@ -55,7 +57,15 @@ void Workers::for_ranges(const Loop& loop, const std::function<void(Range)>& bod
         const std::size_t end = begin + std::min({share, longest, left});
         if (!next.compare_exchange_weak(begin, end)) continue;
         body({begin, end, worker});
+        done += end - begin;
         if (worker == 0) poll();
+      }
+      // Another thread's last range may be long, and only this one can hear of a cancellation.
+      if (worker == 0) {
+        spin_until([&] {
+          poll();
+          return done == loop.items || has_failed_;
+        });
       }
     } catch (...) {
       next = loop.items;

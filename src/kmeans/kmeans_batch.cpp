@@ -3,7 +3,6 @@
 #include "backend/batch.hpp"
 #include "core/errors.hpp"
 #include "core/typed_rows.hpp"
-#include "core/validation.hpp"
 #include "kmeans/options.hpp"
 #include "kmeans/restarts.hpp"
 
@@ -33,20 +32,6 @@ void check_sizes(std::span<const MatrixView> problems, const KMeansOptions& opti
   }
 }
 
-/// Checks all that a fit would, so that a fault is found at once and named by its problem.
-void check_problem(std::size_t index, MatrixView points, const KMeansOptions& options,
-                   std::span<const double> weight_values, std::deque<Weights>& weights) try {
-  check_options(points, options);
-  weights.emplace_back(weight_values, points.rows());
-  check_values(points, magnitudes_of(points), kPointsName);
-  if (const auto& centers = options.initial_centers) {
-    const Matrix rounded(points.type(), *centers);
-    check_not_too_large(rounded, magnitudes_of(rounded), "the initial centres");
-  }
-} catch (const std::invalid_argument& error) {
-  reject("problem ", index, ": ", error.what());
-}
-
 }  // namespace
 
 std::vector<KMeansResult> kmeans_batch(std::span<const MatrixView> problems,
@@ -59,9 +44,11 @@ std::vector<KMeansResult> kmeans_batch(std::span<const MatrixView> problems,
   for (const MatrixView points : problems) {
     const auto own = weights_left.first(weights_left.empty() ? 0 : points.rows());
     weights_left = weights_left.subspan(own.size());
-    check_problem(batch.size(), points, options_for(batch.size(), options), own, weights);
+    naming_problem(batch.size(), [&] {
+      check_options(points, options_for(batch.size(), options));
+      weights.emplace_back(own, points.rows());
+    });
     batch.push_back({points, &weights.back(), {}, options.n_clusters});
-    workers.poll();
   }
   std::vector<KMeansResult> results(problems.size());
   fit_batch({batch, options.execution.max_memory, 0}, options.execution.device, workers,

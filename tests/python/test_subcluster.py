@@ -176,3 +176,10 @@ def test_the_command_refuses_bad_usage(cli, option):
     assert (
         option.split()[0] in cli("subcluster", "x.npy", "-k", 2, *option.split(), status=2).stderr
     )
+
+
+def test_a_group_of_tiny_values_gets_the_references_result(rng):
+    X = rng.random((3000, 16)) * 1e-161
+    X[0] = 1
+    ours, reference = (compress(X, "unequal", 2, 20, 0, device=d)[0] for d in ("cpu", "reference"))
+    np.testing.assert_array_equal(ours, reference)

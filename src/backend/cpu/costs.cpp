@@ -15,14 +15,15 @@ constexpr double kMaxProductCols = 128;
 
 }  // namespace
 
-Costs::Costs(const Job& job, const Kernels& kernels)
+Costs::Costs(const Job& job, const Kernels& kernels, bool cohorts_fit)
     : rows_(static_cast<double>(job.points.rows())),
       cols_(static_cast<double>(job.points.cols())),
       centers_(job.n_clusters),
       words_(cols_ * static_cast<double>(size_of(job.center_type)) / sizeof(float)),
       lanes_(static_cast<double>(kernels.lanes)),
       repeats_(job.purpose == Purpose::fit),
-      has_codes_(kernels.code_sizes != nullptr && job.points.cols() <= kMaxEncodedCols) {}
+      has_codes_(kernels.code_sizes != nullptr && job.points.cols() <= kMaxEncodedCols),
+      cohorts_fit_(cohorts_fit) {}
 
 std::size_t Costs::pair() const { return static_cast<std::size_t>(words_ / 6 + 20); }
 
@@ -86,7 +87,8 @@ Method Costs::for_seeding() const {
 }
 
 bool Costs::favours_cohorts() const {
-  return repeats_ && centers_ >= 48 && static_cast<double>(centers_) * (cols_ + 4) >= 1400;
+  return repeats_ && cohorts_fit_ && centers_ >= 48 &&
+         static_cast<double>(centers_) * (cols_ + 4) >= 1400;
 }
 
 bool Costs::favours_tree() const {

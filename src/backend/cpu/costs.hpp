@@ -11,7 +11,7 @@ namespace nucleate::cpu {
 
 class Costs {
  public:
-  Costs(const Job& job, const Kernels& kernels);
+  Costs(const Job& job, const Kernels& kernels, bool cohorts_fit = true);
 
   /// One distance by direct differences.
   std::size_t pair() const;
@@ -42,6 +42,7 @@ class Costs {
   double lanes_;
   bool repeats_;
   bool has_codes_;
+  bool cohorts_fit_;
 };
 
 constexpr Tally operator+(const Tally& a, const Tally& b) {

@@ -12,11 +12,18 @@ namespace {
 constexpr std::size_t kKiB = 1 << 10;
 constexpr std::size_t kMiB = 1 << 20;
 
-void choose_methods(const Job& job, const Kernels& kernels, const Overrides& overrides,
-                    Plan& plan) {
-  const Costs costs(job, kernels);
+std::size_t cohort_bytes(const Job& job, const Kernels& kernels, std::size_t threads) {
+  const std::size_t row_words = job.points.cols() + 4 + job.n_clusters / (2 * kernels.lanes);
+  const std::size_t thread_words = (job.n_clusters + 16) * (kMaxTileRows + 3);
+  return sizeof(float) * (job.points.rows() * row_words + threads * thread_words);
+}
+
+void choose_methods(const Job& job, const Kernels& kernels, const Costs& costs,
+                    const Overrides& overrides, Plan& plan) {
   plan.method = overrides.method.value_or(costs.for_assignment(true));
   plan.fallback = overrides.method.value_or(costs.for_assignment(false));
+  plan.use_cohorts = plan.method == Method::product_lanes && job.purpose == Purpose::fit &&
+                     overrides.use_cohorts.value_or(costs.favours_cohorts());
   const bool can_seed = uses_panels(plan.method) || plan.method == Method::product_lanes;
   plan.seeding_method = overrides.method && can_seed ? plan.method : costs.for_seeding();
   if (plan.method == Method::code_panels ||
@@ -101,7 +108,7 @@ void choose_tree(const Job& job, const Kernels& kernels, const Overrides& overri
 }
 
 /// Spends `spare` bytes on a fit's caches, the most valuable first.
-void choose_caches(const Job& job, const Kernels& kernels, std::size_t sum_bytes, std::size_t spare,
+void choose_caches(const Job& job, std::size_t sum_bytes, std::size_t spare,
                    const Overrides& overrides, Plan& plan) {
   const auto take = [&](std::size_t bytes) {
     if (bytes > spare) return false;
@@ -116,12 +123,6 @@ void choose_caches(const Job& job, const Kernels& kernels, std::size_t sum_bytes
   plan.cache_codes = overrides.cache_codes.value_or(take(rows * plan.code_sizes.row_bytes));
   if (!plan.keep_margins) return;
 
-  if (plan.method == Method::product_lanes && rows <= BoxTree::kMaxRows) {
-    const std::size_t words = job.points.cols() + 4 + k / (2 * kernels.lanes);
-    plan.use_cohorts = overrides.use_cohorts.value_or(
-        Costs(job, kernels).favours_cohorts() &&
-        take(sizeof(float) * (rows * words + plan.threads * (k + 16) * (kMaxTileRows + 3))));
-  }
   const std::size_t panels = ceil_div(k, kPanelWidth);
   const std::size_t words_per_row = spare / rows / sizeof(float);
   constexpr std::size_t kOwnWords = sizeof(RowBound) / sizeof(float);
@@ -143,20 +144,26 @@ std::size_t Plan::group_stride() const { return round_up(group_count, kFloatPadd
 
 Plan make_plan(const Job& job, const Kernels& kernels, std::size_t sum_bytes, std::size_t threads,
                const Overrides& overrides) {
+  const std::size_t input_bytes =
+      job.points.rows() * job.points.cols() * size_of(job.points.type());
+  const std::size_t essential = essential_bytes(job, sum_bytes) + job.held_bytes;
+  // Cohorts are a copy of short rows, and gain enough to be allowed that by default.
+  const std::size_t cohorts = cohort_bytes(job, kernels, threads);
+  const bool cohorts_fit =
+      job.points.rows() <= BoxTree::kMaxRows &&
+      (job.max_memory == 0 ? cohorts <= std::max(2 * input_bytes, 256 * kMiB)
+                           : essential + cohorts + 2 * threads * kMiB <= job.max_memory);
   Plan plan;
-  choose_methods(job, kernels, overrides, plan);
+  choose_methods(job, kernels, Costs(job, kernels, cohorts_fit), overrides, plan);
   plan.threads = threads;
   plan.workspace = workspace_shape(job, plan, 0);
 
-  const std::size_t input_bytes =
-      job.points.rows() * job.points.cols() * size_of(job.points.type());
   std::size_t spare = std::max(input_bytes / 5 * 2, 256 * kMiB);
   if (job.max_memory != 0) {
     constexpr unsigned kMostHalvings = 4;
-    const std::size_t essential = essential_bytes(job, sum_bytes) + job.held_bytes;
     const std::size_t least = essential + workspace_shape(job, plan, kMostHalvings).bytes();
     check_budget(job.max_memory, least);
-    spare = job.max_memory - essential;
+    spare = job.max_memory - essential - (plan.use_cohorts ? cohorts : 0);
     for (unsigned i = 1; i <= kMostHalvings && threads * plan.workspace.bytes() > spare / 2; ++i) {
       plan.workspace = workspace_shape(job, plan, i);
     }
@@ -164,7 +171,7 @@ Plan make_plan(const Job& job, const Kernels& kernels, std::size_t sum_bytes, st
     spare -= plan.threads * plan.workspace.bytes();
   }
   choose_tree(job, kernels, overrides, spare, plan);
-  if (job.purpose == Purpose::fit) choose_caches(job, kernels, sum_bytes, spare, overrides, plan);
+  if (job.purpose == Purpose::fit) choose_caches(job, sum_bytes, spare, overrides, plan);
   return plan;
 }
 

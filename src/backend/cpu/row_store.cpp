@@ -85,8 +85,9 @@ Magnitudes RowStore<T>::scan_magnitudes() {
 template <class T>
 void RowStore<T>::set_unit(Magnitudes magnitudes) {
   // The largest value goes to 2^40, which leaves a float's range room above and more below.
+  // Derived rows can all be tiny, but the bounds must still allow for the reference's underflow.
   if (std::is_same_v<T, double> && magnitudes.largest > 0) {
-    space_.unit = std::ldexp(T{1}, 40 - std::ilogb(magnitudes.largest));
+    space_.unit = std::ldexp(T{1}, 40 - std::ilogb(std::max(magnitudes.largest, 1 / kMaxValue)));
   }
 }
 

@@ -32,6 +32,7 @@ std::vector<Spot> spots_of(const Job& job, Workers& workers) {
   spots.reserve(count);
   prefer_huge_pages(spots.data(), count * sizeof(Spot));
   for (const auto [place, row] : std::span(rows.data(), count)) {
+    if (row % (1 << 20) == 0) workers.poll();
     if (spots.empty() || spots.back().place != place) spots.push_back({place, 0});
     spots.back().weight += job.weights[row];
   }
@@ -94,6 +95,7 @@ Priced best_partition(Line line, std::size_t k, Workers& workers) {
   };
   double guess = line.size() > 256 * k ? best_partition(coarsen(line), k, workers).price
                                        : rescaled(2 * few.partition.loss, 1);
+  workers.poll();
   PricedCuts cuts(line, workers);
   for (std::size_t step = 1;; ++step) {
     const bool is_chord = !(many.price < guess && guess < few.price);
@@ -127,6 +129,7 @@ Matrix optimal_centers_on_line(const Job& job, Workers& workers) {
   for (std::size_t c = 0; c < partition.size(); ++c) {
     const Spread cluster = spread_of(line, partition.cuts[c], partition.cuts[c + 1]);
     centers.push_back(cluster.anchor + cluster.mean);
+    workers.poll();
   }
   centers.resize(k, centers.front());
   return {job.center_type, MatrixView(centers.data(), k, 1)};

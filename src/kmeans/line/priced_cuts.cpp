@@ -20,6 +20,7 @@ Partition PricedCuts::solve(double price) {
   for (std::size_t end = line_.size(); end > 0; end = last_cuts_[end]) {
     partition.cuts.push_back(last_cuts_[end]);
     partition.loss += spread_of(line_, last_cuts_[end], end).loss;
+    count_steps(4 * (end - last_cuts_[end]));
   }
   std::ranges::reverse(partition.cuts);
   return partition;
@@ -30,6 +31,7 @@ std::size_t PricedCuts::advance(std::size_t frontier, double price) {
   Spread left{line_[frontier].place};
   for (std::size_t cut = frontier;; left.add(line_[--cut])) {
     sides_[cut - first_cut_] = {totals_[cut] + left.loss, left.mean, left.lightness};
+    count_steps(4);
     if (cut == first_cut_) break;
   }
   Spread right{line_[frontier].place};
@@ -37,6 +39,7 @@ std::size_t PricedCuts::advance(std::size_t frontier, double price) {
   while (end < line_.size() && right.loss <= price) {
     right.add(line_[end++]);
     sides_[end - first_cut_] = {right.loss, right.mean, right.lightness};
+    count_steps(4);
   }
   return settle({frontier + 1, end}, {first_cut_, frontier}, frontier, price);
 }
@@ -53,10 +56,7 @@ std::size_t PricedCuts::settle(Span ends, Span cuts, std::size_t frontier, doubl
     best = total < least ? cut : best;
     least = std::min(least, total);
   }
-  if ((steps_ += cuts.last - cuts.first + 8) > 4'000'000) {
-    steps_ = 0;
-    workers_.poll();
-  }
+  count_steps(cuts.last - cuts.first + 8);
   least += right.total;
   const std::size_t before =
       end == ends.first ? end - 1

@@ -38,6 +38,11 @@ class PricedCuts {
   std::size_t advance(std::size_t frontier, double price);
   /// Returns the last of `ends` that is settled, or the one before them.
   std::size_t settle(Span ends, Span cuts, std::size_t frontier, double price);
+  void count_steps(std::size_t steps) {
+    if ((steps_ += steps) < 4'000'000) return;
+    steps_ = 0;
+    workers_.poll();
+  }
 
   Line line_;
   Workers& workers_;

@@ -90,7 +90,8 @@ class CohortSearch {
     }
     std::size_t close = 0;
     for (std::size_t first = 0; first < count_; first += kStep) {
-      const Floats excess = max(load<Floats>(cohort_.excess + first), Floats{});
+      const Floats excess =
+          min(max(load<Floats>(cohort_.excess + first), Floats{}), splat<Floats>(1e19F));
       store(cohort_.excess + first, excess * kDown / (1 + sqrt(1 + excess * (1 / floor))));
       const unsigned present = (1U << min(count_ - first, kStep)) - 1;
       append_set_lanes(cohort_.close, close, first, bits_of(excess == 0) & present);

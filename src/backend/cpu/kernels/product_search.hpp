@@ -80,6 +80,10 @@ Tally search_seeds_by_products(const Scan<T>& scan, const SeedState& state) {
       lanes.fill(count, [&](std::size_t i) { return rows[first + i]; });
       if (is_kept) state.has_tile[row / kTileRows] = 1;
     }
+    if (is_kept) {  // The rows themselves are read only for hits, which would each wait for them.
+      prefetch(scan.rows.values + first * scan.rows.stride,
+               kTileRows * scan.rows.stride * sizeof(T));
+    }
     const unsigned unusable = ~lanes.usable_rows();
     float limits[kTileRows] = {};
     rows.ceilings(first, count, limits);

@@ -34,7 +34,7 @@ void TreeSeeder::add_seeds(MatrixView seeds) {
       radii_[index][child] = std::ranges::max(radii_[index + node.steps[child]]);
     }
   }
-  by_row_.rescale();
+  by_row_.rescale(std::ranges::max(radii_.front()));
 }
 
 std::vector<std::uint64_t> TreeSeeder::gains(MatrixView candidates,
