@@ -175,7 +175,8 @@ void add_subcluster_options(CLI::App& app, SubclusterCommand& command) {
 }
 
 void add_execution_options(CLI::App& app, Execution& execution) {
-  app.add_option("--device", execution.device, "auto or cpu")->capture_default_str();
+  app.add_option("--device", execution.device, "auto, cpu, cuda or one such as cuda:1")
+      ->capture_default_str();
   add_number(app, "--threads,--n-threads", execution.n_threads, 1, "Default: every CPU allowed");
   app.add_option("--max-memory", execution.max_memory, "Working memory, such as 500MB")
       ->transform(CLI::AsSizeValue(true).description(""))
@@ -243,16 +244,26 @@ Request parse_arguments(int argc, char** argv) {
       add_fit(app, "subcluster", "Run k-means on the local centres of groups of rows", subcluster,
               add_subcluster_options);
   add_generate(app, generate);
+  DevicesCommand devices;
+  CLI::App* devices_app =
+      app.add_subcommand("devices", "List the devices, and why any is unusable");
+  devices_app->add_flag("--json", devices.json, "Print them as a JSON array");
+  SelfTestCommand selftest;
+  CLI::App* selftest_app = app.add_subcommand("selftest", "Check a device against the reference");
+  selftest_app->add_option("--device", selftest.execution.device)->capture_default_str();
+  add_number(*selftest_app, "--n-problems", selftest.problems, 1, "Inputs to try");
   try {
     app.parse(argc, argv);
     if (app.get_subcommands().empty())
-      throw CLI::RequiredError("A subcommand (kmeans, kmedoids, subcluster, generate)");
+      throw CLI::RequiredError("A subcommand (kmeans, kmedoids, subcluster, generate, ...)");
   } catch (const CLI::ParseError& error) {
     return Exit{app.exit(error) == 0 ? 0 : kUsageError};
   }
   if (kmeans_app->parsed()) return kmeans;
   if (kmedoids_app->parsed()) return kmedoids;
   if (subcluster_app->parsed()) return subcluster;
+  if (devices_app->parsed()) return devices;
+  if (selftest_app->parsed()) return selftest;
   return generate;
 }
 

@@ -11,8 +11,8 @@ struct Exit {
   int status;
 };
 
-using Request =
-    std::variant<Exit, KMeansCommand, KMedoidsCommand, SubclusterCommand, GenerateCommand>;
+using Request = std::variant<Exit, KMeansCommand, KMedoidsCommand, SubclusterCommand,
+                             GenerateCommand, DevicesCommand, SelfTestCommand>;
 
 Request parse_arguments(int argc, char** argv);
 

@@ -47,6 +47,17 @@ struct GenerateCommand {
   std::uint64_t seed = 0;
 };
 
+struct DevicesCommand {
+  bool json = false;
+};
+
+struct SelfTestCommand {
+  std::size_t problems = 200;
+  Execution execution;
+};
+
+void run(const DevicesCommand& command);
+void run(const SelfTestCommand& command);
 void run(const KMeansCommand& command);
 void run(const KMedoidsCommand& command);
 void run(const SubclusterCommand& command);

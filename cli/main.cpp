@@ -10,10 +10,11 @@ int main(int argc, char** argv) {
   try {
     const auto request = parse_arguments(argc, argv);
     if (const auto* exit = std::get_if<Exit>(&request)) return exit->status;
-    if (const auto* command = std::get_if<KMeansCommand>(&request)) run(*command);
-    if (const auto* command = std::get_if<KMedoidsCommand>(&request)) run(*command);
-    if (const auto* command = std::get_if<SubclusterCommand>(&request)) run(*command);
-    if (const auto* command = std::get_if<GenerateCommand>(&request)) run(*command);
+    std::visit(
+        []<class Command>(const Command& command) {
+          if constexpr (!std::is_same_v<Command, Exit>) run(command);
+        },
+        request);
     if (std::fflush(stdout) != 0) nucleate::io::throw_system_error("cannot write the summary");
     return 0;
   } catch (const std::bad_alloc&) {

@@ -26,7 +26,7 @@ KMeansOptions options_of(const WeightArray& weights, const std::optional<Array>&
           .execution = execution_of(settings)};
 }
 
-nb::tuple py_kmeans(const Array& points, const WeightArray& weights,
+nb::tuple py_kmeans(const PointArray& points, const WeightArray& weights,
                     const std::optional<Array>& centers, const OptionsTuple& given,
                     const Settings& settings) {
   const KMeansOptions options = options_of(weights, centers, given, settings);
@@ -47,25 +47,32 @@ nb::list py_kmeans_batch(const std::vector<Array>& problems, const WeightArray& 
   return fits;
 }
 
-nb::object py_predict(const Array& points, const Array& centers, const Settings& settings) {
+nb::object py_predict(const PointArray& points, const Array& centers, const Settings& settings) {
   return to_numpy(without_gil(
       [&] { return predict(view_of(points), view_of(centers), execution_of(settings)); }));
 }
 
-nb::tuple py_assign(const Array& points, const Array& centers, const Settings& settings) {
-  auto [labels, distances] = without_gil(
-      [&] { return assign(view_of(points), view_of(centers), execution_of(settings)); });
-  return nb::make_tuple(to_numpy(std::move(labels)), to_numpy(std::move(distances)));
+template <class T>
+using Output = nb::ndarray<T, nb::ndim<1>, nb::c_contig>;
+
+void py_assign(const PointArray& points, const Array& centers, const Output<std::int32_t>& labels,
+               const std::optional<Output<double>>& distances, const Settings& settings) {
+  const auto wanted =
+      distances ? std::span(distances->data(), distances->size()) : std::span<double>();
+  without_gil([&] {
+    assign(view_of(points), view_of(centers), {labels.data(), labels.size()}, wanted,
+           execution_of(settings));
+  });
 }
 
-double py_inertia(const Array& points, const Array& centers, const WeightArray& weights,
+double py_inertia(const PointArray& points, const Array& centers, const WeightArray& weights,
                   const Settings& settings) {
   return without_gil([&] {
     return inertia(view_of(points), view_of(centers), span_of(weights), execution_of(settings));
   });
 }
 
-void py_transform(const Array& points, const Array& centers, const OutputArray& out,
+void py_transform(const PointArray& points, const Array& centers, const OutputArray& out,
                   const Settings& settings) {
   fill(out, [&](auto values) {
     transform(view_of(points), view_of(centers), values, execution_of(settings));
@@ -81,7 +88,8 @@ void bind_kmeans(nb::module_& module) {
   module.def("kmeans_batch", py_kmeans_batch, "problems"_a, "weights"_a.none(), "centers"_a.none(),
              "options"_a, "settings"_a);
   module.def("predict", py_predict);
-  module.def("assign", py_assign);
+  module.def("assign", py_assign, "points"_a, "centers"_a, "labels"_a, "distances"_a.none(),
+             "settings"_a);
   module.def("inertia", py_inertia, "points"_a, "centers"_a, "weights"_a.none(), "settings"_a);
   module.def("transform", py_transform);
 }

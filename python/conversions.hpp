@@ -22,9 +22,11 @@ namespace nb = nanobind;
 namespace nucleate {
 
 using Array = nb::ndarray<nb::ro, nb::ndim<2>, nb::device::cpu>;
+/// Points, which may be on a GPU.
+using PointArray = nb::ndarray<nb::ro, nb::ndim<2>>;
 using WeightArray =
     std::optional<nb::ndarray<const double, nb::ndim<1>, nb::c_contig, nb::device::cpu>>;
-using OutputArray = nb::ndarray<nb::ndim<2>, nb::c_contig, nb::device::cpu>;
+using OutputArray = nb::ndarray<nb::ndim<2>, nb::c_contig>;
 /// The device, threads, memory, and a function that is given the progress bar, or None; and whether
 /// this is the main thread, the only one that gets signals.
 using Settings = std::tuple<std::string, std::size_t, std::size_t, nb::object, bool>;
@@ -44,8 +46,9 @@ MatrixView view_of(const AnyArray& array, bool transposed = false) {
   if (array.size() > 0 && ((cols > 1 && array.stride(along) != 1) || (rows > 1 && stride <= 0))) {
     reject("the array must have each row's values adjacent");
   }
-  return {array.data(), is_float ? ElementType::float32 : ElementType::float64, rows, cols,
-          static_cast<std::size_t>(stride)};
+  const MatrixView view(array.data(), is_float ? ElementType::float32 : ElementType::float64, rows,
+                        cols, static_cast<std::size_t>(stride));
+  return array.device_type() == nb::device::cpu::value ? view : view.on_gpu(array.device_id());
 }
 
 inline std::span<const double> span_of(const WeightArray& weights) {
@@ -112,6 +115,7 @@ void fill(const OutputArray& out, const Body& body) {
   reject("the output must hold float32 or float64");
 }
 
+void bind_devices(nb::module_& module);
 void bind_kmeans(nb::module_& module);
 void bind_medoids(nb::module_& module);
 void bind_subcluster(nb::module_& module);

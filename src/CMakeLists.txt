@@ -24,6 +24,7 @@ add_library(nucleate STATIC
   backend/cpu/medoids/settler.cpp
   backend/cpu/medoids/sums_by_mean.cpp
   backend/cpu/medoids/tile_memo.cpp
+  backend/cpu/offload.cpp
   backend/cpu/panels.cpp
   backend/cpu/plan.cpp
   backend/cpu/row_store.cpp
@@ -35,6 +36,21 @@ add_library(nucleate STATIC
   backend/cpu/tree/tree_labels.cpp
   backend/cpu/tree/tree_seeder.cpp
   backend/cpu/workspace.cpp
+  backend/cuda/card.cpp
+  backend/cuda/card_assigner.cpp
+  backend/cuda/card_cost_session.cpp
+  backend/cuda/card_seeder.cpp
+  backend/cuda/card_session.cpp
+  backend/cuda/codes.cpp
+  backend/cuda/cost_tiles.cpp
+  backend/cuda/loader.cpp
+  backend/cuda/lockstep.cpp
+  backend/cuda/resident.cpp
+  backend/cuda/row_tiles.cpp
+  backend/cuda/scorer.cpp
+  backend/cuda/wave.cpp
+  backend/device.cpp
+  backend/gpu_memory.cpp
   backend/open_session.cpp
   backend/plain_cost_session.cpp
   backend/reference/reference_session.cpp
@@ -87,6 +103,9 @@ add_library(nucleate STATIC
   kmedoids/swap/solution.cpp
   kmedoids/swap/swap_search.cpp
   seeding/seeding.cpp
+  selftest/random_costs.cpp
+  selftest/random_problem.cpp
+  selftest/selftest.cpp
   subcluster/grouping.cpp
   subcluster/local_centers.cpp
   subcluster/subcluster.cpp)
@@ -97,7 +116,10 @@ target_include_directories(nucleate
   PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_features(nucleate PUBLIC cxx_std_20)
 target_compile_options(nucleate PRIVATE ${NUCLEATE_WARNINGS})
-target_link_libraries(nucleate PRIVATE Threads::Threads)
+target_link_libraries(nucleate PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+# Where programs look for the optional modules.
+target_link_options(nucleate INTERFACE
+  $<INSTALL_INTERFACE:LINKER:-rpath,$<INSTALL_PREFIX>/${CMAKE_INSTALL_LIBDIR}>)
 set_source_files_properties(core/version.cpp PROPERTIES
   COMPILE_DEFINITIONS NUCLEATE_VERSION="${PROJECT_VERSION}")
 

@@ -22,6 +22,11 @@ std::vector<std::int32_t> predict(MatrixView points, MatrixView centers,
 /// `predict`, with the distances.
 Assignment assign(MatrixView points, MatrixView centers, const Execution& execution = {});
 
+/// Likewise, into the caller's arrays; `distances` may be empty. These, and the output of
+/// `transform`, may be on the GPU that the call runs on.
+void assign(MatrixView points, MatrixView centers, std::span<std::int32_t> labels,
+            std::span<double> distances, const Execution& execution = {});
+
 /// The weighted sum of squared distances from each row to its nearest centre.
 double inertia(MatrixView points, MatrixView centers, std::span<const double> weights = {},
                const Execution& execution = {});

@@ -16,12 +16,14 @@ struct Progress {
 };
 
 struct Execution {
-  /// "auto" or "cpu"; "cpu:NAME" forces one of `instruction_sets()`; "reference" is the plain, slow
-  /// implementation that every other must equal.
+  /// "cpu", "cuda", "cuda:1", or "auto": wherever the points are. "cpu:NAME" forces one of
+  /// `instruction_sets()`; "reference" is the plain, slow implementation that every other must
+  /// equal.
   std::string device = "auto";
   /// 0 follows the CPU affinity, the container's quota and OMP_NUM_THREADS.
   std::size_t n_threads = 0;
   /// Bytes of working memory beyond the input and the result. 0 lets the library choose.
+  /// On a GPU it limits what the call takes of the card, a copy of the input included.
   std::size_t max_memory = 0;
   /// Called on the calling thread about every 50 ms. To cancel, throw: the exception reaches the
   /// caller.

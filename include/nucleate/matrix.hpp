@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -26,13 +27,22 @@ class MatrixView {
   MatrixView(const double* data, std::size_t rows, std::size_t cols, std::size_t stride = 0)
       : MatrixView(data, ElementType::float64, rows, cols, stride) {}
 
+  /// The same rows, declared to be in the memory of that CUDA device. Work on them must be
+  /// finished, or be in the legacy default stream. Only the points of a call may be there.
+  MatrixView on_gpu(int index) const {
+    MatrixView view = *this;
+    view.gpu_ = index;
+    return view;
+  }
+
   const void* data() const { return data_; }
   ElementType type() const { return type_; }
   std::size_t rows() const { return rows_; }
   std::size_t cols() const { return cols_; }
   std::size_t stride() const { return stride_; }
+  std::optional<int> gpu() const { return gpu_; }
 
-  /// One value, widened without loss.
+  /// One value on the host, widened without loss.
   double operator()(std::size_t row, std::size_t col) const {
     const std::size_t index = row * stride_ + col;
     return type_ == ElementType::float32 ? static_cast<const float*>(data_)[index]
@@ -45,6 +55,7 @@ class MatrixView {
   std::size_t rows_ = 0;
   std::size_t cols_ = 0;
   std::size_t stride_ = 0;
+  std::optional<int> gpu_;
 };
 
 /// Owns adjacent rows, and converts to a view of them.

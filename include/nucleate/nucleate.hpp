@@ -3,6 +3,7 @@
 #pragma once
 
 #include "nucleate/assign.hpp"
+#include "nucleate/devices.hpp"
 #include "nucleate/execution.hpp"
 #include "nucleate/kmeans.hpp"
 #include "nucleate/kmedoids.hpp"

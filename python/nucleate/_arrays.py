@@ -7,8 +7,11 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_array, validate_data
 
+from nucleate._gpu import GpuArray, is_on_gpu, on_host
+
 Floats = NDArray[np.floating[Any]]
 Labels = NDArray[np.int32]
+Points = Floats | GpuArray
 
 _FLOAT32 = np.dtype(np.float32)
 _FLOAT64 = np.dtype(np.float64)
@@ -48,7 +51,7 @@ def reject_masked(array: object, name: str) -> None:
 def as_matrix(array: Any, name: str) -> Floats:
     if not _is_plain(array):
         reject_masked(array, name)
-        array = check_array(array, ensure_all_finite=False, input_name=name)
+        array = check_array(on_host(array, name), ensure_all_finite=False, input_name=name)
     return _as_floats(array)
 
 
@@ -61,12 +64,29 @@ def as_samples(estimator: BaseEstimator, X: Any, *, reset: bool) -> Floats:
         if fitted.get("n_features_in_") == X.shape[1]:
             return _as_floats(X)
     reject_masked(X, "X")
-    return _as_floats(validate_data(estimator, X, reset=reset, ensure_all_finite=False))
+    return _as_floats(
+        validate_data(estimator, on_host(X, "X"), reset=reset, ensure_all_finite=False)
+    )
+
+
+def as_points(
+    X: Any, device: Any, estimator: BaseEstimator | None = None, *, reset: bool = False
+) -> Points:
+    """As `as_samples` or `as_matrix`, but rows on a GPU stay there unless `device` is elsewhere."""
+    if not is_on_gpu(X) or device not in ("auto", "cuda", f"cuda:{X.__dlpack_device__()[1]}"):
+        return as_matrix(X, "X") if estimator is None else as_samples(estimator, X, reset=reset)
+    points = GpuArray(X, "X")
+    if len(points.shape) != 2:
+        raise ValueError(f"X needs two dimensions, rows and columns, not the shape {points.shape}")
+    if estimator is not None:
+        validate_data(estimator, np.empty((0, points.shape[1])), reset=reset, skip_check_array=True)
+    return points
 
 
 def as_costs(array: Any, name: str) -> Floats:
     """A condensed matrix, or one in either memory order. Copies only if it must."""
     reject_masked(array, name)
+    array = on_host(array, name)
     if np.ndim(array) == 1:
         values = np.asarray(array)
         return as_matrix(values[None], name)[0] if values.size else np.empty(0)
@@ -93,7 +113,7 @@ def as_weights(
     if sample_weight is None:
         return None
     reject_masked(sample_weight, name)
-    given = np.asarray(sample_weight)
+    given = np.asarray(on_host(sample_weight, name))
     if given.dtype.kind == "c":
         raise ValueError(f"{name} is complex; it needs real numbers")
     if given.ndim == 0:

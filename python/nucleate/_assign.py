@@ -2,7 +2,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from nucleate import _native
-from nucleate._arrays import Labels, as_matrix
+from nucleate._arrays import Labels, as_matrix, as_points
+from nucleate._gpu import empty_beside, like
 from nucleate._parameters import settings_from
 
 
@@ -31,4 +32,7 @@ def assign(
         Euclidean, in float64.
     """
     settings = settings_from(device, n_threads, max_memory)
-    return _native.assign(as_matrix(X, "X"), as_matrix(centers, "centers"), settings)
+    points = as_points(X, device)
+    labels, distances = (empty_beside(points, (len(points),), t) for t in (np.int32, np.float64))
+    _native.assign(points, as_matrix(centers, "centers"), labels, distances, settings)
+    return like(X, labels), like(X, distances)

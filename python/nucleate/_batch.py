@@ -7,6 +7,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from nucleate import _native
 from nucleate._arrays import Floats, Labels, as_matrix, as_weights, reject_masked
+from nucleate._gpu import following, like, on_host
 from nucleate._parameters import RandomState, kmeans_options, settings_from
 
 
@@ -53,7 +54,7 @@ def kmeans_batch(
         As for `KMeans`.
     """
     reject_masked(X, "X")
-    stack = np.asarray(X)
+    stack = np.asarray(on_host(X, "X"))
     if stack.ndim != 3 or stack.size == 0:
         raise ValueError(f"X needs the shape (problems, rows, columns), not {stack.shape}")
     fits = _native.kmeans_batch(
@@ -63,7 +64,7 @@ def kmeans_batch(
         kmeans_options(
             n_clusters, init, n_init, max_iter, tol, random_state, algorithm, empty_clusters
         ),
-        settings_from(device, n_threads, max_memory),
+        settings_from(following(X, device), n_threads, max_memory),
     )
     centers, labels, inertia, n_iter, stop_reason, _, n_empty = zip(*fits, strict=True)
     if short := np.flatnonzero(n_empty).tolist():
@@ -74,7 +75,11 @@ def kmeans_batch(
             stacklevel=2,
         )
     return KMeansBatchResult(
-        np.array(centers), np.array(labels), np.array(inertia), np.array(n_iter), list(stop_reason)
+        like(X, np.array(centers)),
+        like(X, np.array(labels)),
+        np.array(inertia),
+        np.array(n_iter),
+        list(stop_reason),
     )
 
 
@@ -82,7 +87,7 @@ def _all_weights(weights: ArrayLike | None, shape: tuple[int, ...]) -> NDArray[n
     if weights is None:
         return None
     reject_masked(weights, "sample_weight")
-    given = np.asarray(weights)
+    given = np.asarray(on_host(weights, "sample_weight"))
     if given.shape not in (shape, shape[1:], ()):
         raise ValueError(f"sample_weight.shape == {given.shape}, expected {shape} or {shape[1:]}")
     return as_weights(np.broadcast_to(given, shape).ravel(), shape[0] * shape[1])
@@ -90,7 +95,7 @@ def _all_weights(weights: ArrayLike | None, shape: tuple[int, ...]) -> NDArray[n
 
 def _all_centers(init: ArrayLike, n_problems: int, n_clusters: int) -> Floats:
     reject_masked(init, "init")
-    given = np.asarray(init)
+    given = np.asarray(on_host(init, "init"))
     if given.ndim == 2:
         given = np.broadcast_to(given, (n_problems, *given.shape))
     if given.ndim != 3 or given.shape[:2] != (n_problems, n_clusters):

@@ -15,6 +15,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from nucleate._arrays import Floats, Labels
+from nucleate._gpu import like
 
 Fitted = TypeVar("Fitted", bound="Clusterer")
 
@@ -49,7 +50,7 @@ class Clusterer(
         self, X: ArrayLike, y: Any = None, sample_weight: ArrayLike | None = None
     ) -> Labels:
         """Fit, and return `labels_`."""
-        return self.fit(X, sample_weight=sample_weight).labels_
+        return like(X, self.fit(X, sample_weight=sample_weight).labels_)
 
     def fit_transform(
         self, X: ArrayLike, y: Any = None, sample_weight: ArrayLike | None = None

@@ -3,13 +3,15 @@ from __future__ import annotations
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import check_random_state
 
 from nucleate import _native
-from nucleate._arrays import Floats, as_matrix, as_samples, as_weights
+from nucleate._arrays import Floats, as_matrix, as_points, as_weights
+from nucleate._gpu import is_on_gpu
 from nucleate._means import MeansClusterer
 from nucleate._parameters import (
     RandomState,
@@ -46,7 +48,8 @@ class KMeans(MeansClusterer):
     empty_clusters : {"relocate", "keep"}, default="relocate"
         An empty cluster takes the row farthest from its centre, or keeps its own centre.
     device : str, default="auto"
-        "auto" or "cpu"; "cpu:NAME" forces one of `instruction_sets()`.
+        "cpu", "cuda", "cuda:1", or "auto": wherever `X` is. "cpu:NAME" forces one of
+        `instruction_sets()`.
     n_threads : int or None, default=None
         None follows the CPU affinity, the container's quota and OMP_NUM_THREADS.
     max_memory : int or None, default=None
@@ -100,7 +103,7 @@ class KMeans(MeansClusterer):
         self.max_memory = max_memory
 
     def _fit(self, X: ArrayLike, sample_weight: ArrayLike | None) -> None:
-        points = as_samples(self, X, reset=True)
+        points = as_points(X, self.device, self, reset=True)
         weights = as_weights(sample_weight, len(points))
         options = kmeans_options(
             self.n_clusters,
@@ -116,12 +119,14 @@ class KMeans(MeansClusterer):
             settings = settings_from(self.device, self.n_threads, self.max_memory, show)
             runs = (
                 _native.kmeans(points, weights, centers, options, settings)
-                for centers in self._given_centers(points, count_or_auto("n_init", self.n_init))
+                for centers in self._given_centers(
+                    X if is_on_gpu(X) else points, count_or_auto("n_init", self.n_init)
+                )
             )
             best = min(runs, key=lambda run: run[2])
         self._keep(best)
 
-    def _given_centers(self, points: Floats, n_init: int) -> Iterator[Floats | None]:
+    def _given_centers(self, points: Any, n_init: int) -> Iterator[Floats | None]:
         """The start of each call to the extension; None lets it seed and restart by itself."""
         if isinstance(self.init, str):
             yield None

@@ -22,6 +22,7 @@ from nucleate._arrays import (
     reject_masked,
 )
 from nucleate._clusterer import Clusterer
+from nucleate._gpu import following, is_on_gpu, like, on_host
 from nucleate._mixed import Categories, as_cells, as_items, encode, find_categories
 from nucleate._parameters import (
     RandomState,
@@ -66,7 +67,8 @@ class KMedoids(Clusterer):
     random_state : int, RandomState, Generator or None, default=None
         An integer gives the same bytes on any machine and thread count.
     device : str, default="auto"
-        "auto" or "cpu"; "cpu:NAME" forces one of `instruction_sets()`.
+        "cpu", "cuda", "cuda:1", or "auto": wherever `X` is. "cpu:NAME" forces one of
+        `instruction_sets()`.
     n_threads : int or None, default=None
         None follows the CPU affinity, the container's quota and OMP_NUM_THREADS.
     max_memory : int or None, default=None
@@ -125,7 +127,7 @@ class KMedoids(Clusterer):
     def predict(self, X: ArrayLike) -> Labels:
         """Return each row's nearest medoid. A precomputed `X` has distances to the fitted rows."""
         data, medoids, settings = self._query(X)
-        return _native.nearest_medoids(data, medoids, None, settings)[0]
+        return like(X, _native.nearest_medoids(data, medoids, None, settings)[0])
 
     def transform(self, X: ArrayLike) -> Floats:
         """Return the distance from each row to each medoid."""
@@ -135,7 +137,7 @@ class KMedoids(Clusterer):
         shape = (self._row_count(data), self._n_features_out)
         distances: Floats = np.empty(shape, np.float32 if narrow else np.float64)
         _native.medoid_distances(data, medoids, distances, settings)
-        return distances
+        return like(X, distances)
 
     def score(self, X: ArrayLike, y: Any = None, sample_weight: ArrayLike | None = None) -> float:
         """Return minus the inertia of `X`, so that higher is better."""
@@ -149,7 +151,9 @@ class KMedoids(Clusterer):
         self._categories: Categories = {}
         rows = self._checked(X, reset=True)
         if metric == "gower":
-            self._categories = find_categories(X, rows, self._declared_categories())
+            self._categories = find_categories(
+                rows if is_on_gpu(X) else X, rows, self._declared_categories()
+            )
         elif self.categorical_features is not None:
             raise ValueError(f"categorical_features needs the metric 'gower', not {metric!r}")
         elif metric == "euclidean" and _native.looks_like_distances(rows):
@@ -174,7 +178,9 @@ class KMedoids(Clusterer):
                 n_init=1 if self.n_init == "auto" else whole_number("n_init", self.n_init),
                 max_iter=whole_number("max_iter", self.max_iter, least=0),
                 seed=seed_from(self.random_state) if is_seeded else 0,
-                settings=settings_from(self.device, self.n_threads, self.max_memory, show),
+                settings=settings_from(
+                    following(X, self.device), self.n_threads, self.max_memory, show
+                ),
             )
         self.medoid_indices_, self.labels_, self.inertia_, self.n_iter_ = result[:4]
         self.stop_reason_, self.method_, self.device_, self._ranges = result[4:]
@@ -196,6 +202,7 @@ class KMedoids(Clusterer):
         """`X` as an array of what its metric takes. Records (`reset`) or checks the columns."""
         metric = self._fitted_metric
         reject_masked(X, "X")
+        X = on_host(X, "X")
         if metric == "precomputed":
             costs = as_costs(X, "X")
             # A condensed matrix has the columns of the square one.
@@ -234,7 +241,7 @@ class KMedoids(Clusterer):
         self._check_fitted()
         metric = self._fitted_metric
         data = self._measurable(self._checked(X, reset=False), self.cluster_centers_)
-        settings = settings_from(self.device, self.n_threads, self.max_memory)
+        settings = settings_from(following(X, self.device), self.n_threads, self.max_memory)
         if callable(metric):
             return data, list(range(self._n_features_out)), settings
         if metric == "precomputed":

@@ -10,8 +10,9 @@ from numpy.typing import ArrayLike
 from sklearn.exceptions import ConvergenceWarning
 
 from nucleate import _native
-from nucleate._arrays import Floats, Labels, as_matrix, as_samples, as_weights
+from nucleate._arrays import Floats, Labels, Points, as_matrix, as_points, as_weights
 from nucleate._clusterer import Clusterer
+from nucleate._gpu import empty_beside, like
 from nucleate._parameters import Settings, settings_from
 
 if TYPE_CHECKING:
@@ -25,14 +26,20 @@ class MeansClusterer(Clusterer):
 
     def predict(self, X: ArrayLike) -> Labels:
         """Return each row's nearest centre. Ties go to the lowest index."""
-        return _native.predict(*self._query(X))
+        points, centers, settings = self._query(X)
+        if isinstance(points, np.ndarray):
+            return like(X, _native.predict(points, centers, settings))
+        labels: Labels = empty_beside(points, (len(points),), np.int32)
+        _native.assign(points, centers, labels, None, settings)
+        return like(X, labels)
 
     def transform(self, X: ArrayLike) -> Floats:
         """Return the Euclidean distance from each row to each centre."""
         points, centers, settings = self._query(X)
-        distances = np.empty((len(points), len(centers)), np.result_type(points, centers))
+        dtype = np.promote_types(points.dtype, centers.dtype)
+        distances: Floats = empty_beside(points, (len(points), len(centers)), dtype)
         _native.transform(points, centers, distances, settings)
-        return distances
+        return like(X, distances)
 
     def score(self, X: ArrayLike, y: Any = None, sample_weight: ArrayLike | None = None) -> float:
         """Return minus the inertia of `X`, so that higher is better."""
@@ -51,10 +58,10 @@ class MeansClusterer(Clusterer):
                 stacklevel=4,
             )
 
-    def _query(self, X: ArrayLike) -> tuple[Floats, Floats, Settings]:
+    def _query(self, X: ArrayLike) -> tuple[Points, Floats, Settings]:
         self._check_fitted()
         return (
-            as_samples(self, X, reset=False),
+            as_points(X, self.device, self),
             as_matrix(self.cluster_centers_, "cluster_centers_"),
             settings_from(self.device, self.n_threads, self.max_memory),
         )

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from nucleate import _native
 from nucleate._arrays import Floats, as_matrix, as_samples, as_weights
+from nucleate._gpu import following, like
 from nucleate._means import MeansClusterer
 from nucleate._parameters import (
     RandomState,
@@ -59,13 +60,14 @@ def compress(
         The weight of the rows that each point stands for.
     """
     points = as_matrix(X, "X")
-    return _native.compress(
+    centers, weights = _native.compress(
         points,
         as_weights(sample_weight, len(points)),
         _compression(scheme, n_subclusters, compression, landmark_metric),
         seed_from(random_state),
-        settings_from(device, n_threads, max_memory),
+        settings_from(following(X, device), n_threads, max_memory),
     )
+    return like(X, centers), like(X, weights)
 
 
 class SubclusterKMeans(MeansClusterer):
@@ -150,6 +152,8 @@ class SubclusterKMeans(MeansClusterer):
                 max_iter=whole_number("max_iter", self.max_iter),
                 tol=real_number("tol", self.tol),
                 seed=seed_from(self.random_state),
-                settings=settings_from(self.device, self.n_threads, self.max_memory, show),
+                settings=settings_from(
+                    following(X, self.device), self.n_threads, self.max_memory, show
+                ),
             )
         self._keep(fit)

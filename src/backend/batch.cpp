@@ -5,6 +5,7 @@
 #include <numeric>
 #include <vector>
 
+#include "backend/cuda/cuda_back_end.hpp"
 #include "core/typed_rows.hpp"
 
 namespace nucleate {
@@ -46,17 +47,24 @@ void with_job(const Batch& batch, std::size_t index, std::size_t others,
 // waiting, or that need more than one thread's share of the memory, get all the threads in turn.
 void fit_batch(const Batch& batch, std::string_view device, Workers& workers,
                const BatchSolver& solve) {
-  const auto work = [&](std::size_t index) { return work_of(batch.problems[index]); };
-  std::vector<std::size_t> order(batch.problems.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater{}, work);
-  double work_left = 0;
-  for (const std::size_t index : order) work_left += work(index);
-
   const auto fit_one = [&](std::size_t index, std::size_t others, Workers& own) {
     with_job(batch, index, others,
              [&](const Job& job) { solve(index, job, *open_session(job, device, own), own); });
   };
+  const auto work = [&](std::size_t index) { return work_of(batch.problems[index]); };
+  std::vector<std::size_t> order(batch.problems.size());
+  std::iota(order.begin(), order.end(), 0);
+  if (const Device named = device_named(device); named.kind == Device::Kind::cuda) {
+    for (const std::size_t index : cuda::fit_in_waves(batch, named, workers, solve)) {
+      Workers team = workers.team();
+      fit_one(index, batch.held_bytes, team);
+    }
+    return;
+  }
+  std::ranges::stable_sort(order, std::greater{}, work);
+  double work_left = 0;
+  for (const std::size_t index : order) work_left += work(index);
+
   const std::size_t threads = workers.count();
   std::atomic<std::size_t> done = 0;
   const auto fit_together = [&](std::size_t index) {

@@ -1,34 +1,35 @@
-#include <stdexcept>
-
 #include "backend/cost_session.hpp"
 #include "backend/cpu/cpu_session.hpp"
 #include "backend/cpu/instruction_sets.hpp"
 #include "backend/cpu/medoids/cpu_cost_session.hpp"
+#include "backend/cuda/cuda_back_end.hpp"
+#include "backend/cuda/loader.hpp"
 #include "backend/plain_cost_session.hpp"
 #include "backend/reference/reference_session.hpp"
 #include "backend/session.hpp"
 #include "backend/sources/function_source.hpp"
-#include "core/errors.hpp"
+#include "core/validation.hpp"
 
 namespace nucleate {
 namespace {
 
-/// Null for the reference.
-const cpu::Kernels* kernels_for(std::string_view device) {
-  const std::string_view kind = device.substr(0, device.find(':'));
-  if (device == "auto" || device == "cpu") return cpu::usable_kernels().front();
-  if (kind == "cpu") return &cpu::kernels_named(device.substr(kind.size() + 1));
-  if (device == "reference") return nullptr;
-  if (kind == "cuda" || kind == "ascend") {
-    throw std::runtime_error(
-        concat("device '", device, "' is not available: this version runs on the CPU only"));
-  }
-  reject("unknown device '", device, "'; use 'auto' or 'cpu'");
+/// Null for the reference. Other devices leave some steps to the CPU.
+const cpu::Kernels* kernels_for(const Device& device) {
+  if (device.kind == Device::Kind::reference) return nullptr;
+  if (device.instruction_set.empty()) return cpu::usable_kernels().front();
+  return &cpu::kernels_named(device.instruction_set);
 }
 
 }  // namespace
 
-std::unique_ptr<Session> open_session(const Job& job, std::string_view device, Workers& workers) {
+void check_centers(const Job& job, MatrixView centers) {
+  if (job.purpose == Purpose::fit || job.is_derived) return;
+  check_values(centers, magnitudes_of(centers), kCentersName);
+}
+
+std::unique_ptr<Session> open_session(const Job& job, std::string_view name, Workers& workers) {
+  const Device device = device_named(name, job.points);
+  if (device.kind == Device::Kind::cuda) return cuda::open_session(job, device, workers);
   if (const auto* kernels = kernels_for(device)) return cpu::open_session(job, *kernels, workers);
   return reference::open_session(job, workers);
 }
@@ -38,7 +39,9 @@ MemoryNeeds cost_session_needs(const CostInput& input, std::size_t clients, std:
 }
 
 std::unique_ptr<CostSession> open_cost_session(const CostJob& job, Workers& workers) {
-  const cpu::Kernels* kernels = kernels_for(job.device);
+  const Device device = device_named(job.device);
+  const cpu::Kernels* kernels = kernels_for(device);
+  if (device.kind == Device::Kind::cuda) cuda::check_card(device.index);
   const auto* matrix = std::get_if<CostMatrix>(&job.input);
   const CostRange range{job.allows_infinity};
   std::unique_ptr<CostSource> source;
@@ -47,7 +50,10 @@ std::unique_ptr<CostSession> open_cost_session(const CostJob& job, Workers& work
     source = std::make_unique<FunctionSource>(*matrix, range, job.subset,
                                               job.purpose == Purpose::fit ? &job.budget : nullptr);
   } else if (kernels != nullptr) {
-    return cpu::open_cost_session(job, *kernels, workers);
+    auto on_host = cpu::open_cost_session(job, *kernels, workers);
+    // Sending a matrix would take longer than searching it.
+    if (device.kind != Device::Kind::cuda || matrix != nullptr) return on_host;
+    return cuda::open_cost_session(job, device, std::move(on_host), workers);
   } else if (matrix != nullptr) {
     source = std::make_unique<MatrixSource>(*matrix, range);
   } else {

@@ -3,6 +3,7 @@
 // ends give the same bytes; how they get there (codes, bounds, threads) is private to them.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -59,6 +60,9 @@ class Session {
   virtual ~Session() = default;
 
   virtual std::string_view device() const = 0;
+  /// Some of the points, on the host. They may be on the device, so algorithms read them by this
+  /// alone.
+  virtual Matrix rows(std::span<const std::size_t> rows) = 0;
 
   // Seeding. A row's mass is its weight times its squared distance to the nearest seed.
 
@@ -81,12 +85,15 @@ class Session {
   virtual std::span<const std::int32_t> labels() = 0;
   /// Hands over the labels. The next `assign` starts afresh.
   virtual std::vector<std::int32_t> take_labels() = 0;
+  /// This and the other outputs by pointer may be on the host, or beside the points.
+  virtual void write_labels(std::int32_t* out) { std::ranges::copy(labels(), out); }
 
   // Measurements from each row to its labelled centre.
 
   virtual ExactSum loss(MatrixView centers) = 0;
   virtual FarRows farthest(MatrixView centers, std::size_t count) = 0;
-  virtual std::vector<double> squared_distances(MatrixView centers) = 0;
+  /// Euclidean.
+  virtual void write_distances(MatrixView centers, double* out) = 0;
 
   // Measurements that need no labels.
 
@@ -96,6 +103,9 @@ class Session {
   /// results, it may differ between back ends, by the rounding of `center_type`.
   virtual void all_distances(MatrixView centers, void* out, ElementType out_type) = 0;
 };
+
+/// For back ends: a query's centres are checked when they come.
+void check_centers(const Job& job, MatrixView centers);
 
 /// `device` is as in `Execution`. The workers must outlive the session.
 std::unique_ptr<Session> open_session(const Job& job, std::string_view device, Workers& workers);

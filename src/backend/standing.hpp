@@ -7,6 +7,7 @@
 #include <span>
 
 #include "backend/sources/cost_source.hpp"
+#include "core/on_any_device.hpp"
 
 namespace nucleate {
 
@@ -17,7 +18,7 @@ using Ticks = std::int64_t;
 inline constexpr Ticks kTooManyTicks = Ticks{1} << 61;
 
 /// Never falls as the cost grows. An infinite cost gives too many, even with a factor of 0.
-inline Ticks to_ticks(double cost, double ticks_per_cost) {
+NUCLEATE_ANY_DEVICE inline Ticks to_ticks(double cost, double ticks_per_cost) {
   return static_cast<Ticks>(std::min(static_cast<double>(kTooManyTicks), cost * ticks_per_cost));
 }
 
@@ -35,7 +36,7 @@ struct Relief {
   Ticks spared;  ///< More, if the client's own slot closes.
 };
 
-inline Relief relief_of(const Service& service, Ticks cost) {
+NUCLEATE_ANY_DEVICE inline Relief relief_of(const Service& service, Ticks cost) {
   const Ticks kept = std::max(cost, service.first);
   return {kept - cost, std::max<Ticks>(service.second - kept, 0)};
 }

@@ -8,6 +8,8 @@
 #include <cstddef>
 #include <cstring>
 
+#include "core/on_any_device.hpp"
+
 namespace nucleate {
 
 struct FixedGrid {
@@ -23,21 +25,27 @@ struct SumLayout {
   FixedGrid weights;
 };
 
-/// Adds `term`, a double or a vector of them, to limbs that lie `stride` doubles apart.
+/// Cuts `term`, a double or a vector of them, and calls `add(limb, part)` for limbs that lie
+/// `stride` doubles apart.
+template <class Term, class Add>
+NUCLEATE_ANY_DEVICE static inline void for_each_part(Term term, FixedGrid grid, double* limb,
+                                                     std::size_t stride, Add add) {
+  for (std::size_t i = 0; i + 1 < grid.limbs; ++i, limb += stride) {
+    const Term part = (term + grid.splitters[i]) - grid.splitters[i];
+    add(limb, part);
+    term -= part;
+  }
+  add(limb, term);
+}
+
 template <class Term>
-static inline void deposit(Term term, FixedGrid grid, double* limb, std::size_t stride) {
-  const auto add = [&](Term part) {
+static inline void deposit(Term term, FixedGrid grid, double* limbs, std::size_t stride) {
+  for_each_part(term, grid, limbs, stride, [](double* limb, Term part) {
     Term sum;
     std::memcpy(&sum, limb, sizeof sum);
     sum += part;
     std::memcpy(limb, &sum, sizeof sum);
-  };
-  for (std::size_t i = 0; i + 1 < grid.limbs; ++i, limb += stride) {
-    const Term part = (term + grid.splitters[i]) - grid.splitters[i];
-    add(part);
-    term -= part;
-  }
-  add(term);
+  });
 }
 
 /// Adds a row's weight, and its weighted values from column `first` on, to a cluster's record. A

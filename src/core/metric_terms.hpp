@@ -7,6 +7,9 @@
 #include <cstddef>
 #include <type_traits>
 
+#include "core/on_any_device.hpp"
+#include "nucleate/metric.hpp"
+
 namespace nucleate {
 
 enum class Term {
@@ -18,6 +21,25 @@ enum class Term {
   set_differences,  ///< Columns where just one is zero. Counts those where either is not.
   capped,           ///< Differences times their column's factor, up to 1. Counts those with a NaN.
 };
+
+NUCLEATE_ANY_DEVICE static inline Term term_of(Metric metric) {
+  switch (metric) {
+    case Metric::manhattan:
+      return Term::absolutes;
+    case Metric::chebyshev:
+      return Term::largest;
+    case Metric::cosine:
+      return Term::scaled_squares;
+    case Metric::hamming:
+      return Term::mismatches;
+    case Metric::jaccard:
+      return Term::set_differences;
+    case Metric::gower:
+      return Term::capped;
+    default:
+      return Term::squares;
+  }
+}
 
 struct RowPair {
   const void* client;
@@ -36,15 +58,17 @@ using SumTerms = void (*)(const RowPair* pairs, std::size_t pair_count, std::siz
 
 /// V is a double or a vector of them.
 template <Term kTerm, class V>
-[[gnu::always_inline]] static inline V combine_terms(V a, V b) {
+[[gnu::always_inline]] NUCLEATE_ANY_DEVICE static inline V combine_terms(V a, V b) {
   if constexpr (kTerm == Term::largest) return a > b ? a : b;
   return a + b;
 }
 
 /// Zeros for both values add nothing, so vectors can be padded.
 template <Term kTerm, class V>
-[[gnu::always_inline]] static inline void add_term(V a, V b, const RowPair& pair, V column_factor,
-                                                   V& sum, V& count) {
+[[gnu::always_inline]] NUCLEATE_ANY_DEVICE static inline void add_term(V a, V b,
+                                                                       const RowPair& pair,
+                                                                       V column_factor, V& sum,
+                                                                       V& count) {
   const V zero{};
   const V one = zero + 1;
   const V difference =
@@ -67,32 +91,55 @@ template <Term kTerm, class V>
   }
 }
 
+/// As `CostSource::ranks`, for any metric but haversine.
+NUCLEATE_ANY_DEVICE static inline double rank_from_sums(Metric metric, const RowPair& pair,
+                                                        TermSums sums, std::size_t col_count) {
+  const auto cols = static_cast<double>(col_count);
+  switch (metric) {
+    case Metric::cosine:
+      // Half the squared chord, which unlike 1 - cos keeps its precision at small angles.
+      return pair.client_factor == 0 || pair.site_factor == 0 ? 1 : sums.sum / 2;
+    case Metric::hamming:
+      return sums.sum / cols;
+    case Metric::jaccard:
+      return sums.count == 0 ? 0 : sums.sum / sums.count;
+    case Metric::gower:
+      return sums.count == cols ? 1 : sums.sum / (cols - sums.count);
+    default:
+      return sums.sum;
+  }
+}
+
+/// Calls `body` with the term as a constant.
+template <class Body>
+NUCLEATE_ANY_DEVICE static inline auto with_term(Term term, Body body) {
+  switch (term) {
+    case Term::squares:
+      return body(std::integral_constant<Term, Term::squares>{});
+    case Term::scaled_squares:
+      return body(std::integral_constant<Term, Term::scaled_squares>{});
+    case Term::absolutes:
+      return body(std::integral_constant<Term, Term::absolutes>{});
+    case Term::largest:
+      return body(std::integral_constant<Term, Term::largest>{});
+    case Term::mismatches:
+      return body(std::integral_constant<Term, Term::mismatches>{});
+    case Term::set_differences:
+      return body(std::integral_constant<Term, Term::set_differences>{});
+    case Term::capped:
+      break;
+  }
+  return body(std::integral_constant<Term, Term::capped>{});
+}
+
 /// Returns `pick(term, client, site)`, given the term as a constant and a value of each row's type.
 /// Sites are never narrower than clients.
 template <class Pick>
 static inline SumTerms pick_terms(Term term, bool wide_clients, bool wide_sites, Pick pick) {
-  const auto typed = [&]<Term kTerm>() -> SumTerms {
-    constexpr std::integral_constant<Term, kTerm> kConstant;
-    if (wide_clients) return pick(kConstant, double{}, double{});
-    return wide_sites ? pick(kConstant, float{}, double{}) : pick(kConstant, float{}, float{});
-  };
-  switch (term) {
-    case Term::squares:
-      return typed.template operator()<Term::squares>();
-    case Term::scaled_squares:
-      return typed.template operator()<Term::scaled_squares>();
-    case Term::absolutes:
-      return typed.template operator()<Term::absolutes>();
-    case Term::largest:
-      return typed.template operator()<Term::largest>();
-    case Term::mismatches:
-      return typed.template operator()<Term::mismatches>();
-    case Term::set_differences:
-      return typed.template operator()<Term::set_differences>();
-    case Term::capped:
-      break;
-  }
-  return typed.template operator()<Term::capped>();
+  return with_term(term, [&](auto constant) -> SumTerms {
+    if (wide_clients) return pick(constant, double{}, double{});
+    return wide_sites ? pick(constant, float{}, double{}) : pick(constant, float{}, float{});
+  });
 }
 
 using TermsFor = SumTerms (*)(Term term, bool wide_clients, bool wide_sites);

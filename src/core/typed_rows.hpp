@@ -42,8 +42,9 @@ void convert_row(MatrixView matrix, std::size_t row, T* out) {
 
 inline MatrixView slice(MatrixView rows, std::size_t first, std::size_t count) {
   const auto* data = static_cast<const std::byte*>(rows.data());
-  return {data + first * rows.stride() * size_of(rows.type()), rows.type(), count, rows.cols(),
-          rows.stride()};
+  const MatrixView part(data + first * rows.stride() * size_of(rows.type()), rows.type(), count,
+                        rows.cols(), rows.stride());
+  return rows.gpu() ? part.on_gpu(*rows.gpu()) : part;
 }
 
 Matrix gather_rows(MatrixView matrix, std::span<const std::size_t> rows);

@@ -43,6 +43,7 @@ void check_shape(MatrixView matrix, std::string_view name) {
            kMaxRows, " x ", kMaxCols);
   }
   if (matrix.data() == nullptr) reject("the pointer to ", name, " is null");
+  if (matrix.gpu() && name != kPointsName) reject(name, " must be in the host's memory");
   if (matrix.stride() < matrix.cols()) {
     reject("the stride of ", name, " is ", matrix.stride(), ", less than its ", matrix.cols(),
            " columns");

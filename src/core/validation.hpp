@@ -14,6 +14,7 @@ namespace nucleate {
 inline constexpr std::string_view kPointsName = "the data";
 inline constexpr std::string_view kCentersName = "the centres";
 
+/// Only the points may be on a GPU.
 void check_shape(MatrixView matrix, std::string_view name);
 
 /// The shapes of a query's rows and centres.

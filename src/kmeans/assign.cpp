@@ -1,8 +1,8 @@
 #include "nucleate/assign.hpp"
 
-#include <cmath>
-
+#include "backend/gpu_memory.hpp"
 #include "backend/session.hpp"
+#include "core/buffer.hpp"
 #include "core/typed_rows.hpp"
 #include "core/validation.hpp"
 
@@ -15,6 +15,8 @@ auto query(MatrixView points, MatrixView centers, std::span<const double> weight
            const Execution& execution, const Body& body, bool discards_labels = false) {
   Workers workers(execution);
   check_against_centers(points, centers);
+  const OnHost readable(points, device_named(execution.device, points));
+  points = readable;
   const ElementType type = points.type() == centers.type() ? points.type() : ElementType::float64;
   Matrix copy;
   if (centers.type() != type || centers.stride() != centers.cols()) {
@@ -54,12 +56,24 @@ std::vector<std::int32_t> predict(MatrixView points, MatrixView centers,
 }
 
 Assignment assign(MatrixView points, MatrixView centers, const Execution& execution) {
-  return query(points, centers, {}, execution, [](Session& session, MatrixView prepared) {
+  return query(points, centers, {}, execution, [&](Session& session, MatrixView prepared) {
     session.assign(prepared);
-    std::vector<double> distances = session.squared_distances(prepared);
-    for (double& distance : distances) distance = std::sqrt(distance);
+    std::vector<double> distances = large_vector(points.rows(), 0.0);
+    session.write_distances(prepared, distances.data());
     return Assignment{session.take_labels(), std::move(distances)};
   });
+}
+
+void assign(MatrixView points, MatrixView centers, std::span<std::int32_t> labels,
+            std::span<double> distances, const Execution& execution) {
+  const auto write = [&](Session& session, MatrixView prepared) {
+    check_output_size(labels.size(), points.rows(), 1);
+    if (!distances.empty()) check_output_size(distances.size(), points.rows(), 1);
+    session.assign(prepared);
+    session.write_labels(labels.data());
+    if (!distances.empty()) session.write_distances(prepared, distances.data());
+  };
+  query(points, centers, {}, execution, write, /*discards_labels=*/true);
 }
 
 double inertia(MatrixView points, MatrixView centers, std::span<const double> weights,

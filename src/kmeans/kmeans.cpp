@@ -1,5 +1,6 @@
 #include "nucleate/kmeans.hpp"
 
+#include "backend/gpu_memory.hpp"
 #include "backend/session.hpp"
 #include "kmeans/options.hpp"
 #include "kmeans/restarts.hpp"
@@ -9,6 +10,8 @@ namespace nucleate {
 KMeansResult kmeans(MatrixView points, const KMeansOptions& options) {
   Workers workers(options.execution);
   check_options(points, options);
+  const OnHost readable(points, device_named(options.execution.device, points));
+  points = readable;
   const Weights weights(options.weights, points.rows());
   const Job job{.points = points,
                 .weights = weights,

@@ -1,6 +1,7 @@
 #include <deque>
 
 #include "backend/batch.hpp"
+#include "backend/gpu_memory.hpp"
 #include "core/errors.hpp"
 #include "core/typed_rows.hpp"
 #include "kmeans/options.hpp"
@@ -39,6 +40,7 @@ std::vector<KMeansResult> kmeans_batch(std::span<const MatrixView> problems,
   Workers workers(options.execution);
   check_sizes(problems, options);
   std::deque<Weights> weights;
+  std::deque<OnHost> on_host;
   std::vector<BatchProblem> batch;
   std::span<const double> weights_left = options.weights;
   for (const MatrixView points : problems) {
@@ -48,10 +50,11 @@ std::vector<KMeansResult> kmeans_batch(std::span<const MatrixView> problems,
       check_options(points, options_for(batch.size(), options));
       weights.emplace_back(own, points.rows());
     });
-    batch.push_back({points, &weights.back(), {}, options.n_clusters});
+    batch.push_back({on_host.emplace_back(points), &weights.back(), {}, options.n_clusters});
   }
   std::vector<KMeansResult> results(problems.size());
-  fit_batch({batch, options.execution.max_memory, 0}, options.execution.device, workers,
+  fit_batch({batch, options.execution.max_memory, 0},
+            following(problems[0], options.execution).device, workers,
             [&](std::size_t problem, const Job& job, Session& session, Workers& own) {
               results[problem] = best_of_restarts(job, options_for(problem, options), session, own);
             });

@@ -58,15 +58,15 @@ KMeansResult Lloyd::run(Matrix centers) {
 
 std::vector<std::size_t> Lloyd::update(MatrixView previous, Matrix& centers) {
   ClusterSums& sums = session_.sums();
-  std::vector<Relocation> relocations;
+  Relocations relocations;
   if (options_.empty_clusters == EmptyClusters::relocate) {
     relocations = plan_relocations(job_, session_, centers);
   }
   // The labels do not change, so the rows move for this one division and then go back.
   const auto move_rows = [&](double direction) {
-    for (const auto& [row, from, to] : relocations) {
-      sums.add_row(from, job_.points, row, -direction * job_.weights[row]);
-      sums.add_row(to, job_.points, row, direction * job_.weights[row]);
+    for (const auto& [row, weight, from, to] : relocations.moves) {
+      sums.add_row(from, relocations.rows, row, -direction * weight);
+      sums.add_row(to, relocations.rows, row, direction * weight);
     }
   };
   move_rows(1);

@@ -1,22 +1,26 @@
 #include "kmeans/relocation.hpp"
 
+#include <algorithm>
+
 #include "kmeans/rounding_noise.hpp"
 
 namespace nucleate {
 
-std::vector<Relocation> plan_relocations(const Job& job, Session& session, MatrixView centers) {
+Relocations plan_relocations(const Job& job, Session& session, MatrixView centers) {
   const ClusterSums& sums = session.sums();
   std::vector<std::size_t> empty;
   for (std::size_t cluster = 0; cluster < sums.clusters(); ++cluster) {
     if (sums.is_empty(cluster)) empty.push_back(cluster);
   }
-  std::vector<Relocation> relocations;
-  if (empty.empty()) return relocations;
-  for (const FarRow& far : session.farthest(centers, empty.size()).sorted()) {
-    if (job.weights.data() == nullptr ||
-        !within_rounding(job.points, far.row, centers, far.label)) {
-      relocations.push_back(
-          {far.row, static_cast<std::size_t>(far.label), empty[relocations.size()]});
+  if (empty.empty()) return {};
+  const std::vector<FarRow> far = session.farthest(centers, empty.size()).sorted();
+  std::vector<std::size_t> rows(far.size());
+  std::ranges::transform(far, rows.begin(), &FarRow::row);
+  Relocations relocations{session.rows(rows)};
+  for (std::size_t i = 0; i < far.size(); ++i) {
+    const auto from = static_cast<std::size_t>(far[i].label);
+    if (job.weights.data() == nullptr || !within_rounding(relocations.rows, i, centers, from)) {
+      relocations.moves.push_back({i, job.weights[rows[i]], from, empty[relocations.moves.size()]});
     }
   }
   return relocations;

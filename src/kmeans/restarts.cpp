@@ -30,7 +30,7 @@ Matrix starting_centers(const Job& job, const KMeansOptions& options, Random ran
     return centers;
   }
   if (starts_at_optimum(job, options)) return optimal_centers_on_line(job, workers);
-  if (options.init == Init::random) return seed_randomly(job, random, workers);
+  if (options.init == Init::random) return seed_randomly(job, random, session, workers);
   return seed_kmeans_plus_plus(job, /*greedy=*/true, random, session, workers);
 }
 

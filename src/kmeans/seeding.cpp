@@ -13,61 +13,66 @@ namespace {
 
 class SquaredDistances final : public SeedSpace {
  public:
-  SquaredDistances(MatrixView points, Session& session) : points_(points), session_(session) {}
+  explicit SquaredDistances(Session& session) : session_(session) {}
 
-  void add_seeds(const Rows& seeds) override { session_.add_seeds(gather_rows(points_, seeds)); }
+  void add_seeds(const Rows& seeds) override { session_.add_seeds(session_.rows(seeds)); }
   std::vector<Draw> draw(std::span<const std::uint64_t> random_bits) override {
-    return session_.draw(random_bits);
+    std::vector<Draw> draws = session_.draw(random_bits);
+    drawn_ = session_.rows(rows_of(draws));
+    return draws;
   }
   std::vector<SampledRow> sample(std::size_t size, std::uint64_t random_bits) override {
     return session_.sample(size, random_bits);
   }
-  std::vector<std::uint64_t> gains(const Rows& candidates,
+  std::vector<std::uint64_t> gains(std::span<const Draw> /*draws*/,
                                    std::span<const SampledRow> sample) override {
-    return session_.gains(gather_rows(points_, candidates), sample);
+    return session_.gains(drawn_, sample);
   }
 
-  double nearest(std::size_t row, const Rows& seeds, double limit) const override {
-    return with_element_type(points_.type(), [&]<class T>(T) {
+  double nearest(std::span<const Draw> draws, std::size_t place,
+                 std::span<const std::size_t> others) const override {
+    const MatrixView drawn = drawn_;
+    return with_element_type(drawn.type(), [&]<class T>(T) {
       const auto least = [&](auto distance) {
-        double found = limit;
-        for (const std::size_t seed : seeds) {
-          found = std::min(found, distance(row_of<T>(points_, row), row_of<T>(points_, seed)));
+        double found = draws[place].distance;
+        for (const std::size_t other : others) {
+          found = std::min(found, distance(row_of<T>(drawn, place), row_of<T>(drawn, other)));
         }
         return found;
       };
-      if (points_.cols() > 8) {
+      if (drawn.cols() > 8) {
         return least(
-            [&](const T* a, const T* b) { return reference_distance(a, b, points_.cols()); });
+            [&](const T* a, const T* b) { return reference_distance(a, b, drawn.cols()); });
       }
-      return with_columns<8>(points_.cols(), [&]<class Count>(Count) {
+      return with_columns<8>(drawn.cols(), [&]<class Count>(Count) {
         return least([](const T* a, const T* b) { return short_distance<Count::value>(a, b); });
       });
     });
   }
 
  private:
-  MatrixView points_;
   Session& session_;
+  Matrix drawn_;
 };
 
-Matrix gather_seeds(const Job& job, Rows seeds) {
+Matrix gather_seeds(const Job& job, Session& session, Rows seeds) {
   seeds.resize(job.n_clusters, seeds.front());
-  return gather_rows(job.points, seeds);
+  return session.rows(seeds);
 }
 
 }  // namespace
 
-Matrix seed_randomly(const Job& job, Random random, Workers& workers) {
+Matrix seed_randomly(const Job& job, Random random, Session& session, Workers& workers) {
   return gather_seeds(
-      job, draw_by_weight(job.weights, job.points.rows(), job.n_clusters, random, workers));
+      job, session,
+      draw_by_weight(job.weights, job.points.rows(), job.n_clusters, random, workers));
 }
 
 Matrix seed_kmeans_plus_plus(const Job& job, bool greedy, Random random, Session& session,
                              Workers& workers) {
-  SquaredDistances space(job.points, session);
+  SquaredDistances space(session);
   const SeedingPlan plan{job.weights, job.points.rows(), job.n_clusters, greedy};
-  return gather_seeds(job, draw_by_distance(plan, space, random, workers));
+  return gather_seeds(job, session, draw_by_distance(plan, space, random, workers));
 }
 
 }  // namespace nucleate

@@ -8,7 +8,7 @@
 namespace nucleate {
 
 /// Different rows, drawn in proportion to their weights.
-Matrix seed_randomly(const Job& job, Random random, Workers& workers);
+Matrix seed_randomly(const Job& job, Random random, Session& session, Workers& workers);
 
 /// k-means++, by squared distances. `greedy` is as in `SeedingPlan`.
 Matrix seed_kmeans_plus_plus(const Job& job, bool greedy, Random random, Session& session,

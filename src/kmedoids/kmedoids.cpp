@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "backend/gpu_memory.hpp"
 #include "backend/sources/matrix_source.hpp"
 #include "core/errors.hpp"
 #include "core/labels.hpp"
@@ -122,6 +123,7 @@ KMedoidsResult best_of_runs(const CostInput& input, std::size_t rows,
 }  // namespace
 
 KMedoidsResult kmedoids(MatrixView points, const KMedoidsOptions& options) {
+  if (points.gpu()) return call_with_host_copy<KMedoidsResult>(kmedoids, points, options);
   Workers workers(options.execution);
   check_shape(points, kPointsName);
   check_rows(points, options.metric, kPointsName, /*is_fit=*/true, workers);

@@ -4,6 +4,7 @@
 #include <array>
 #include <numeric>
 
+#include "backend/gpu_memory.hpp"
 #include "backend/sources/matrix_source.hpp"
 #include "core/errors.hpp"
 #include "core/limits.hpp"
@@ -33,9 +34,12 @@ auto query(const CostInput& input, std::size_t clients, std::size_t medoids,
 /// Likewise for rows, and with the list of all centres.
 template <class Body>
 auto query_rows(MatrixView points, MatrixView centers, const Distance& distance,
-                std::span<const double> weights, const Execution& execution, const Body& body) {
+                std::span<const double> weights, const Execution& given, const Body& body) {
+  const Execution execution = following(points, given);
   Workers workers(execution);
   check_against_centers(points, centers);
+  const OnHost on_host(points);
+  points = on_host;
   if (points.rows() > kMaxClients) {
     reject("there are ", points.rows(), " rows; the limit for medoids is ", kMaxClients);
   }

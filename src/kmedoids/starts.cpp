@@ -37,8 +37,9 @@ class CostsToSeeds final : public SeedSpace {
     return distances_.sample(size, random_bits);
   }
 
-  std::vector<std::uint64_t> gains(const Rows& candidates,
+  std::vector<std::uint64_t> gains(std::span<const Draw> draws,
                                    std::span<const SampledRow> sample) override {
+    const Rows candidates = rows_of(draws);
     std::vector<Index> sites = as_indices(candidates);
     std::ranges::sort(sites);
     sites.erase(std::unique(sites.begin(), sites.end()), sites.end());
@@ -63,8 +64,12 @@ class CostsToSeeds final : public SeedSpace {
     return gains;
   }
 
-  double nearest(std::size_t row, const Rows& seeds, double limit) const override {
-    for (const std::size_t seed : seeds) {
+  double nearest(std::span<const Draw> draws, std::size_t place,
+                 std::span<const std::size_t> others) const override {
+    const std::size_t row = draws[place].row;
+    double limit = draws[place].distance;
+    for (const std::size_t other : others) {
+      const std::size_t seed = draws[other].row;
       limit = std::min(limit, row == seed ? 0 : problem_.source().cost(row, seed));
     }
     return limit;

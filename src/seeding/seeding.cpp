@@ -27,10 +27,8 @@ std::size_t seeds_in_round(const SeedingPlan& plan, std::size_t chosen, std::siz
 /// The mass that each candidate would remove: its own row's exactly, and the others' from a sample.
 std::vector<double> estimate_gains(const std::vector<Draw>& draws, std::size_t seeds,
                                    Random& random, SeedSpace& space) {
-  Rows candidates(draws.size());
-  std::ranges::transform(draws, candidates.begin(), &Draw::row);
   const auto sample = space.sample(seed_sample_size(seeds), random.next());
-  const auto sampled = space.gains(candidates, sample);
+  const auto sampled = space.gains(draws, sample);
   std::vector<double> gains;
   for (std::size_t i = 0; i < draws.size(); ++i) {
     const auto own = std::ranges::lower_bound(sample, draws[i].row, {}, &SampledRow::row);
@@ -44,12 +42,13 @@ std::vector<double> estimate_gains(const std::vector<Draw>& draws, std::size_t s
 Rows pick_seeds(const SeedSpace& space, const std::vector<Draw>& draws,
                 const std::vector<double>& gains, std::size_t trials, Random random) {
   Rows rows;
+  std::vector<std::size_t> places;
   std::size_t survivors = 0;
   std::size_t best = 0;
   constexpr double kNone = -std::numeric_limits<double>::infinity();
   double best_gain = kNone;
   for (std::size_t i = 0; i < draws.size(); ++i) {
-    const double distance = space.nearest(draws[i].row, rows, draws[i].distance);
+    const double distance = space.nearest(draws, i, places);
     const double share_left = distance / draws[i].distance;
     if (random.uniform() >= share_left) continue;
     const double gain = gains[i] * share_left;
@@ -59,6 +58,7 @@ Rows pick_seeds(const SeedSpace& space, const std::vector<Draw>& draws,
     }
     if (++survivors % trials == 0) {
       rows.push_back(draws[best].row);
+      places.push_back(best);
       best_gain = kNone;
     }
   }
@@ -66,6 +66,12 @@ Rows pick_seeds(const SeedSpace& space, const std::vector<Draw>& draws,
 }
 
 }  // namespace
+
+Rows rows_of(std::span<const Draw> draws) {
+  Rows rows(draws.size());
+  std::ranges::transform(draws, rows.begin(), &Draw::row);
+  return rows;
+}
 
 Rows draw_by_weight(const Weights& weights, std::size_t rows, std::size_t count, Random random,
                     Workers& workers) {

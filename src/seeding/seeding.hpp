@@ -17,6 +17,8 @@ using Rows = std::vector<std::size_t>;
 Rows draw_by_weight(const Weights& weights, std::size_t rows, std::size_t count, Random random,
                     Workers& workers);
 
+Rows rows_of(std::span<const Draw> draws);
+
 /// Rows under some distance. The operations are those of `Session`, by row.
 class SeedSpace {
  public:
@@ -25,10 +27,13 @@ class SeedSpace {
   virtual void add_seeds(const Rows& seeds) = 0;
   virtual std::vector<Draw> draw(std::span<const std::uint64_t> random_bits) = 0;
   virtual std::vector<SampledRow> sample(std::size_t size, std::uint64_t random_bits) = 0;
-  virtual std::vector<std::uint64_t> gains(const Rows& candidates,
+  /// The candidates are the last draws.
+  virtual std::vector<std::uint64_t> gains(std::span<const Draw> draws,
                                            std::span<const SampledRow> sample) = 0;
-  /// The least of `limit` and the distances from a row to some seeds.
-  virtual double nearest(std::size_t row, const Rows& seeds, double limit) const = 0;
+  /// Among the last draws, by their places: the least of one's own distance and those to some
+  /// others.
+  virtual double nearest(std::span<const Draw> draws, std::size_t place,
+                         std::span<const std::size_t> others) const = 0;
 };
 
 struct SeedingPlan {

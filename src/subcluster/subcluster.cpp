@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "backend/gpu_memory.hpp"
 #include "core/labels.hpp"
 #include "core/validation.hpp"
 #include "kmeans/options.hpp"
@@ -59,6 +60,7 @@ void label_rows(Job job, std::string_view device, Workers& workers, KMeansResult
 }  // namespace
 
 Compressed compress(MatrixView points, const CompressOptions& options) {
+  if (points.gpu()) return call_with_host_copy(compress, points, options);
   Workers workers(options.execution);
   check_shape(points, kPointsName);
   constexpr std::size_t kUsualCenters = 1024;  // Enough to tell some hundreds of clusters apart.
@@ -67,6 +69,7 @@ Compressed compress(MatrixView points, const CompressOptions& options) {
 }
 
 SubclusterResult subcluster(MatrixView points, const SubclusterOptions& options) {
+  if (points.gpu()) return call_with_host_copy(subcluster, points, options);
   Workers workers(options.execution);
   const std::size_t k = options.n_clusters;
   KMeansOptions kmeans{.n_clusters = k,

@@ -10,7 +10,7 @@ endif()
 
 add_executable(nucleate_tests
   conformance_test.cpp core_test.cpp cost_conformance_test.cpp kmeans_test.cpp kmedoids_test.cpp
-  line_test.cpp lloyd_test.cpp random_costs.cpp random_problem.cpp subcluster_test.cpp)
+  line_test.cpp lloyd_test.cpp subcluster_test.cpp)
 target_include_directories(nucleate_tests PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_compile_options(nucleate_tests PRIVATE ${NUCLEATE_WARNINGS} -O1)
 target_link_libraries(nucleate_tests PRIVATE nucleate GTest::gtest_main)
@@ -23,6 +23,12 @@ if(NUCLEATE_HAS_AVX2)
     target_sources(nucleate_tests PRIVATE $<TARGET_OBJECTS:nucleate_emulated_${name}>)
   endforeach()
   target_compile_definitions(nucleate_tests PRIVATE NUCLEATE_HAS_EMULATED_SETS)
+endif()
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64" AND CMAKE_SYSTEM_NAME STREQUAL Linux)
+  add_subdirectory(../cuda/stand_in ${PROJECT_BINARY_DIR}/stand_in)
+  target_sources(nucleate_tests PRIVATE cuda_test.cpp)
+  target_link_libraries(nucleate_tests PRIVATE nucleate_cuda_stand_in)
 endif()
 
 include(GoogleTest)

@@ -15,7 +15,7 @@
 #include "core/random.hpp"
 #include "core/typed_rows.hpp"
 #include "kmeans/restarts.hpp"
-#include "random_problem.hpp"
+#include "selftest/random_problem.hpp"
 #include "sets_under_test.hpp"
 
 namespace nucleate {
@@ -33,7 +33,13 @@ struct Path {
 const Path kReference{"reference", 1, reference::open_session};
 
 /// The plan's own choice, each method with a random choice of caches, and trees of several depths.
-std::vector<Path> paths(const cpu::Kernels& kernels, std::size_t cols, std::uint64_t seed) {
+std::vector<Path> paths(const InstructionSet& set, std::size_t cols, std::uint64_t seed) {
+  if (set.kernels == nullptr) {
+    const std::string device = trial_of(set, seed);
+    return {{device, 2,
+             [=](const Job& job, Workers& workers) { return open_session(job, device, workers); }}};
+  }
+  const cpu::Kernels& kernels = *set.kernels;
   std::vector methods{Method::pairs, Method::lanes, Method::product_lanes, Method::product_lanes,
                       Method::float_panels};
   if (kernels.code_sizes != nullptr) methods.insert(methods.end(), 2, Method::code_panels);
@@ -90,7 +96,7 @@ void expect_same(const KMeansResult& actual, const KMeansResult& expected) {
 
 struct Answers {
   std::vector<std::int32_t> labels;
-  std::vector<double> squared_distances;
+  std::vector<double> distances;
   double loss;
   Matrix all_distances;
 };
@@ -105,7 +111,8 @@ Answers query(const Problem& problem, const Path& path) {
   Matrix all(problem.points.type(), problem.points.rows(), centers.rows());
   session->all_distances(centers, all.data(), all.type());
   session->assign(centers);
-  const std::vector<double> distances = session->squared_distances(centers);
+  std::vector<double> distances(problem.points.rows());
+  session->write_distances(centers, distances.data());
   const double loss = session->loss(centers).value();
   return {session->take_labels(), distances, loss, all};
 }
@@ -130,7 +137,7 @@ TEST_P(Conformance, FitsEqualTheReference) {
   for (std::uint64_t seed = 0; seed < problem_count() && !HasFailure(); ++seed) {
     const Problem problem(seed);
     const KMeansResult expected = fit(problem.points, problem.options, kReference);
-    for (const Path& path : paths(*GetParam().kernels, problem.points.cols(), seed)) {
+    for (const Path& path : paths(GetParam(), problem.points.cols(), seed)) {
       SCOPED_TRACE(problem.description + "; " + path.description);
       expect_same(fit(problem.points, problem.options, path), expected);
     }
@@ -141,11 +148,11 @@ TEST_P(Conformance, QueriesEqualTheReference) {
   for (std::uint64_t seed = 0; seed < problem_count() && !HasFailure(); ++seed) {
     const Problem problem(seed + 1'000'000);
     const Answers expected = query(problem, kReference);
-    for (const Path& path : paths(*GetParam().kernels, problem.points.cols(), seed)) {
+    for (const Path& path : paths(GetParam(), problem.points.cols(), seed)) {
       SCOPED_TRACE(problem.description + "; " + path.description);
       const Answers actual = query(problem, path);
       EXPECT_EQ(actual.labels, expected.labels);
-      EXPECT_EQ(actual.squared_distances, expected.squared_distances);
+      EXPECT_EQ(actual.distances, expected.distances);
       EXPECT_EQ(actual.loss, expected.loss);
       EXPECT_LE(worst_ulps(actual.all_distances, expected.all_distances), 4);
     }
@@ -163,7 +170,7 @@ TEST_P(Conformance, LongRunsEqualTheReference) {
         .n_clusters = 50, .init = Init::random, .n_init = 1, .max_iter = 40, .tol = 0};
     const KMeansResult expected = fit(points, options, kReference);
     ASSERT_GT(expected.n_iter, cpu::kStamps + 5);
-    for (const Path& path : paths(*GetParam().kernels, cols, cols)) {
+    for (const Path& path : paths(GetParam(), cols, cols)) {
       SCOPED_TRACE(path.description);
       expect_same(fit(points, options, path), expected);
     }
@@ -182,8 +189,8 @@ TEST_P(Conformance, DeepTreesEqualTheReference) {
     const KMeansOptions options{
         .n_clusters = 24, .max_iter = 6, .tol = 0, .algorithm = Algorithm::lloyd};
     const KMeansResult expected = fit(points, options, kReference);
-    for (const Path& path : paths(*GetParam().kernels, cols, cols)) {
-      if (!path.description.starts_with("nodes")) continue;
+    for (const Path& path : paths(GetParam(), cols, cols)) {
+      if (path.description.starts_with("method")) continue;
       SCOPED_TRACE(path.description);
       expect_same(fit(points, options, path), expected);
     }

@@ -10,7 +10,7 @@
 #include "kmedoids/starts.hpp"
 #include "kmedoids/swap/landscape.hpp"
 #include "kmedoids/swap/swap_search.hpp"
-#include "random_costs.hpp"
+#include "selftest/random_costs.hpp"
 #include "sets_under_test.hpp"
 
 namespace nucleate {
@@ -18,18 +18,23 @@ namespace {
 
 using testing::RandomCosts;
 
-/// Runs `body` on some kernels, with threads and room for caches as the seed has them. Without
-/// kernels, on the reference.
+const InstructionSet kReference{"reference", nullptr, "reference"};
+
+/// Runs `body` on a back end, with threads and room for caches as the seed has them.
 template <class Body>
-auto on_back_end(const RandomCosts& costs, const cpu::Kernels* kernels, std::uint64_t seed,
+auto on_back_end(const RandomCosts& costs, const InstructionSet& set, std::uint64_t seed,
                  const Body& body) {
+  const cpu::Kernels* kernels = set.kernels;
+  const bool is_reference = &set == &kReference;
+  const std::string device = is_reference         ? set.device
+                             : kernels == nullptr ? trial_of(set, seed / 4)
+                                                  : "cpu";
   Random random = Random(seed).fork(2);
   const auto threads = testing::pick<std::size_t>(random, {1, 2, 3, 8});
   const auto spare = testing::pick<std::size_t>(random, {0, 0, 0, 40'000, 400'000});
-  Workers workers({.n_threads = kernels == nullptr ? 1 : threads}, Workers::kWorthAThread / 100);
+  Workers workers({.n_threads = is_reference ? 1 : threads}, Workers::kWorthAThread / 100);
   MemoryBudget budget(kernels == nullptr ? 0 : spare, {0, 1}, workers);
-  const CostJob job{costs.input, {}, Purpose::fit, false, kernels == nullptr ? "reference" : "cpu",
-                    budget};
+  const CostJob job{costs.input, {}, Purpose::fit, false, device, budget};
   const auto session = kernels == nullptr ? open_cost_session(job, workers)
                                           : cpu::open_cost_session(job, *kernels, workers);
   const Weights weights(costs.problem.weights, costs.rows());
@@ -99,7 +104,7 @@ TEST_P(CostConformance, BoundsHold) {
   for (std::uint64_t seed = 0; seed < problem_count() && !HasFailure(); ++seed) {
     const RandomCosts costs(seed);
     SCOPED_TRACE(costs.description);
-    on_back_end(costs, GetParam().kernels, seed, [&](const CostProblem& problem) {
+    on_back_end(costs, GetParam(), seed, [&](const CostProblem& problem) {
       const std::vector<Index> start = random_medoids(problem, costs.k(), Random(seed));
       expect_bounded_sums(problem, start);
       expect_bounded_profits(problem, start, Random(seed));
@@ -112,8 +117,8 @@ TEST_P(CostConformance, SearchesEqualTheReference) {
     const RandomCosts costs(seed);
     SCOPED_TRACE(costs.description);
     const auto run = [&](const CostProblem& problem) { return search(problem, costs.k(), seed); };
-    const Results expected = on_back_end(costs, nullptr, seed, run);
-    const Results actual = on_back_end(costs, GetParam().kernels, seed, run);
+    const Results expected = on_back_end(costs, kReference, seed, run);
+    const Results actual = on_back_end(costs, GetParam(), seed, run);
     ASSERT_EQ(actual.start, expected.start);
     EXPECT_EQ(actual.nearest.slots, expected.nearest.slots);
     EXPECT_EQ(actual.nearest.costs, expected.nearest.costs);

@@ -8,7 +8,7 @@
 
 #include "core/random.hpp"
 #include "nucleate/nucleate.hpp"
-#include "random_problem.hpp"
+#include "selftest/random_problem.hpp"
 
 namespace nucleate {
 namespace {

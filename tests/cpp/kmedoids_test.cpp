@@ -7,7 +7,7 @@
 #include "backend/cost_session.hpp"
 #include "core/sphere.hpp"
 #include "nucleate/nucleate.hpp"
-#include "random_costs.hpp"
+#include "selftest/random_costs.hpp"
 #include "sets_under_test.hpp"
 
 namespace nucleate {

@@ -8,7 +8,7 @@
 
 #include "core/sorting.hpp"
 #include "nucleate/kmeans.hpp"
-#include "random_problem.hpp"
+#include "selftest/random_problem.hpp"
 
 namespace nucleate {
 namespace {

@@ -36,7 +36,8 @@ class ContrarySession final : public Session {
     return {};
   }
   FarRows farthest(MatrixView /*centers*/, std::size_t count) override { return FarRows(count); }
-  std::vector<double> squared_distances(MatrixView /*centers*/) override { return {}; }
+  Matrix rows(std::span<const std::size_t> /*rows*/) override { return {}; }
+  void write_distances(MatrixView /*centers*/, double* /*out*/) override {}
   ExactSum loss_about(MatrixView /*point*/) override { return {}; }
   void all_distances(MatrixView /*centers*/, void* /*out*/, ElementType /*type*/) override {}
 

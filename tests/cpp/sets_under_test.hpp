@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdlib>
 #include <ostream>
 #include <string>
@@ -15,8 +16,14 @@ namespace cpu::emulated_avx512_vnni { extern const Kernels kKernels; }
 
 struct InstructionSet {
   std::string name;
-  const cpu::Kernels* kernels;
+  const cpu::Kernels* kernels;  ///< Null for another device.
+  std::string device = {};
 };
+
+/// The device in the manner that this seed tries it.
+inline std::string trial_of(const InstructionSet& set, std::uint64_t seed) {
+  return set.device + std::array{"/tiled", "/streamed", "", "/tiled"}[seed % 4];
+}
 
 inline void PrintTo(const InstructionSet& set, std::ostream* out) { *out << set.name; }
 
@@ -29,6 +36,9 @@ inline std::vector<InstructionSet> sets_under_test() {
     sets.push_back({"emulated_avx_vnni", &cpu::emulated_avx_vnni::kKernels});
     sets.push_back({"emulated_avx512_vnni", &cpu::emulated_avx512_vnni::kKernels});
   }
+#endif
+#ifdef NUCLEATE_HAS_CUDA_STAND_IN
+  sets.push_back({"cuda_stand_in", nullptr, "cuda:0"});
 #endif
   return sets;
 }

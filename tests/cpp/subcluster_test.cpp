@@ -4,7 +4,7 @@
 
 #include "core/typed_rows.hpp"
 #include "nucleate/nucleate.hpp"
-#include "random_problem.hpp"
+#include "selftest/random_problem.hpp"
 #include "sets_under_test.hpp"
 
 namespace nucleate {

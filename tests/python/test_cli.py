@@ -104,7 +104,7 @@ def test_generate(cli, tmp_path):
         ("kmeans absent.npy -k 2", 1, "cannot read absent.npy: No such file"),
         ("kmeans . -k 2", 1, "Is a directory"),
         ("kmeans x.npy -k 301", 1, "n_samples=300 should be >= n_clusters=301"),
-        ("kmeans x.npy -k 2 --device cuda", 1, "not available"),
+        ("kmeans x.npy -k 2 --device cuda:99", 1, "not available"),
         ("kmeans x.npy -k 2 --weights x.npy", 1, "weights need one column"),
         ("kmeans x.npy -k 2 --labels ./x.npy", 1, "also an input"),
         ("kmeans x.npy -k 2 --labels a.csv --centers ./a.csv", 1, "another output"),

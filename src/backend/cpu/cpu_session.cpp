@@ -1,12 +1,15 @@
 #include "backend/cpu/cpu_session.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
+#include "backend/cpu/instruction_sets.hpp"
 #include "backend/cpu/screen_assigner.hpp"
 #include "backend/cpu/screen_seeder.hpp"
 #include "backend/cpu/tree/tree_assigner.hpp"
 #include "backend/cpu/tree/tree_seeder.hpp"
+#include "backend/loss_sums.hpp"
 #include "core/typed_rows.hpp"
 
 namespace nucleate::cpu {
@@ -15,16 +18,19 @@ namespace {
 template <class T>
 class CpuSession final : public Session {
  public:
-  CpuSession(const Job& job, const Kernels& kernels, Workers& workers, const Overrides& overrides)
-      : store_(job, kernels, workers, overrides), weights_(job.weights) {}
+  CpuSession(const Job& job, const Kernels& kernels, Workers& workers, const Overrides& overrides,
+             Offload* offload)
+      : store_(job, kernels, workers, overrides), weights_(job.weights), offload_(offload) {}
 
-  std::string_view device() const override { return "cpu"; }
+  std::string_view device() const override {
+    return offload_ != nullptr ? offload_->device() : "cpu";
+  }
+  Matrix rows(std::span<const std::size_t> rows) override {
+    return gather_rows(store_.job().points, rows);
+  }
 
   void add_seeds(MatrixView seeds) override {
-    if (!seeder_ && store_.plan().tree_rows != 0) {
-      seeder_ = std::make_unique<TreeSeeder>(store_.tree(), store_.job(), store_.workers());
-    }
-    if (!seeder_) seeder_ = std::make_unique<ScreenSeeder<T>>(store_);
+    if (!seeder_) seeder_ = make_seeder();
     seeder_->add_seeds(seeds);
   }
 
@@ -44,8 +50,7 @@ class CpuSession final : public Session {
   void assign(MatrixView centers) override {
     if (store_.job().purpose == Purpose::query) store_.admit_centers(centers);
     seeder_.reset();
-    if (!assigner_ && store_.plan().tree_rows != 0) assigner_ = make_tree_assigner(store_);
-    if (!assigner_) assigner_ = std::make_unique<ScreenAssigner<T>>(store_);
+    if (!assigner_) assigner_ = make_assigner();
     assigner_->assign(centers);
   }
 
@@ -75,12 +80,11 @@ class CpuSession final : public Session {
     return far.front();
   }
 
-  std::vector<double> squared_distances(MatrixView centers) override {
-    std::vector<double> all = large_vector(store_.job().points.rows(), 0.0);
+  void write_distances(MatrixView centers, double* out) override {
     measure(centers, labels().data(), [&](Range rows, const double* distances) {
-      std::copy_n(distances, rows.size(), &all[rows.begin]);
+      std::transform(distances, distances + rows.size(), out + rows.begin,
+                     [](double x) { return std::sqrt(x); });
     });
-    return all;
   }
 
   ExactSum loss_about(MatrixView point) override { return weighted_sum(point, nullptr); }
@@ -100,6 +104,19 @@ class CpuSession final : public Session {
   }
 
  private:
+  std::unique_ptr<Seeder> make_seeder() {
+    if (offload_ != nullptr)
+      return make_offloaded_seeder(store_.job(), *offload_, store_.workers());
+    if (store_.plan().tree_rows == 0) return std::make_unique<ScreenSeeder<T>>(store_);
+    return std::make_unique<TreeSeeder>(store_.tree(), store_.job(), store_.workers());
+  }
+
+  std::unique_ptr<Assigner> make_assigner() {
+    if (offload_ != nullptr) return make_offloaded_assigner(store_, *offload_);
+    if (store_.plan().tree_rows == 0) return std::make_unique<ScreenAssigner<T>>(store_);
+    return make_tree_assigner(store_);
+  }
+
   /// Calls `use` with each block's reference distances: to the labelled centres, or to the first.
   template <class Use>
   void measure(MatrixView centers, const std::int32_t* labels, const Use& use) {
@@ -113,29 +130,35 @@ class CpuSession final : public Session {
   }
 
   ExactSum weighted_sum(MatrixView centers, const std::int32_t* labels) {
-    std::vector<ExactSum> sums(store_.workers().count());
-    measure(centers, labels, [&](Range rows, const double* distances) {
-      ExactSum& sum = sums[rows.worker];
-      for (std::size_t i = 0; i < rows.size(); ++i)
-        sum.add(weights_[rows.begin + i] * distances[i]);
-    });
-    for (std::size_t worker = 1; worker < sums.size(); ++worker) sums.front().add(sums[worker]);
-    return sums.front();
+    LossSums sums(weights_, store_.workers());
+    measure(centers, labels,
+            [&](Range rows, const double* distances) { sums.add(rows, distances); });
+    return sums.total();
   }
 
   RowStore<T> store_;
   const Weights& weights_;
+  Offload* offload_;
   std::unique_ptr<Seeder> seeder_;
   std::unique_ptr<Assigner> assigner_;
 };
+
+std::unique_ptr<Session> open(const Job& job, const Kernels& kernels, Workers& workers,
+                              const Overrides& overrides, Offload* offload) {
+  return with_element_type(job.center_type, [&]<class T>(T) -> std::unique_ptr<Session> {
+    return std::make_unique<CpuSession<T>>(job, kernels, workers, overrides, offload);
+  });
+}
 
 }  // namespace
 
 std::unique_ptr<Session> open_session(const Job& job, const Kernels& kernels, Workers& workers,
                                       const Overrides& overrides) {
-  return with_element_type(job.center_type, [&]<class T>(T) -> std::unique_ptr<Session> {
-    return std::make_unique<CpuSession<T>>(job, kernels, workers, overrides);
-  });
+  return open(job, kernels, workers, overrides, nullptr);
+}
+
+std::unique_ptr<Session> open_session(const Job& job, Offload& offload, Workers& workers) {
+  return open(job, *usable_kernels().front(), workers, {}, &offload);
 }
 
 }  // namespace nucleate::cpu

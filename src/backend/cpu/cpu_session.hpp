@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "backend/cpu/offload.hpp"
 #include "backend/cpu/plan.hpp"
 #include "backend/session.hpp"
 
@@ -10,5 +11,7 @@ namespace nucleate::cpu {
 
 std::unique_ptr<Session> open_session(const Job& job, const Kernels& kernels, Workers& workers,
                                       const Overrides& overrides = {});
+/// `offload` must outlive the session.
+std::unique_ptr<Session> open_session(const Job& job, Offload& offload, Workers& workers);
 
 }  // namespace nucleate::cpu

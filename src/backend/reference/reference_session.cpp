@@ -27,6 +27,7 @@ class ReferenceSession final : public Session {
   }
 
   std::string_view device() const override { return "reference"; }
+  Matrix rows(std::span<const std::size_t> rows) override { return gather_rows(job_.points, rows); }
 
   void add_seeds(MatrixView seeds) override {
     if (!seeds_) seeds_.emplace(job_.points.rows(), job_.weights, workers_);
@@ -60,7 +61,7 @@ class ReferenceSession final : public Session {
   }
 
   void assign(MatrixView centers) override {
-    check_centers(centers);
+    check_centers(job_, centers);
     seeds_.reset();
     labels_.resize(job_.points.rows());
     if (sums_) sums_->clear();
@@ -77,19 +78,22 @@ class ReferenceSession final : public Session {
 
   std::vector<std::int32_t> take_labels() override { return std::exchange(labels_, {}); }
 
-  ExactSum loss(MatrixView centers) override { return weighted_sum(squared_distances(centers)); }
+  ExactSum loss(MatrixView centers) override {
+    return weighted_sum(distances_by_label(centers, labels_));
+  }
 
   FarRows farthest(MatrixView centers, std::size_t count) override {
     FarRows far(count);
-    const std::vector<double> distances = squared_distances(centers);
+    const std::vector<double> distances = distances_by_label(centers, labels_);
     for (std::size_t row = 0; row < distances.size(); ++row) {
       if (job_.weights[row] > 0) far.offer({row, labels_[row], distances[row]});
     }
     return far;
   }
 
-  std::vector<double> squared_distances(MatrixView centers) override {
-    return distances_by_label(centers, labels_);
+  void write_distances(MatrixView centers, double* out) override {
+    std::ranges::transform(distances_by_label(centers, labels_), out,
+                           [](double x) { return std::sqrt(x); });
   }
 
   ExactSum loss_about(MatrixView point) override {
@@ -97,7 +101,7 @@ class ReferenceSession final : public Session {
   }
 
   void all_distances(MatrixView centers, void* out, ElementType out_type) override {
-    check_centers(centers);
+    check_centers(job_, centers);
     with_element_type(out_type, [&]<class Out>(Out) {
       for_each_row(centers, [&](std::size_t row, std::span<const double> distances) {
         std::ranges::transform(distances, static_cast<Out*>(out) + row * centers.rows(),
@@ -107,11 +111,6 @@ class ReferenceSession final : public Session {
   }
 
  private:
-  void check_centers(MatrixView centers) const {
-    if (job_.purpose == Purpose::fit || job_.is_derived) return;
-    check_values(centers, magnitudes_of(centers), kCentersName);
-  }
-
   /// Calls `visit` with each row's squared distances to all the centres.
   template <class Visit>
   void for_each_row(MatrixView centers, const Visit& visit) {

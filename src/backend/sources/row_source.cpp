@@ -9,25 +9,6 @@
 namespace nucleate {
 namespace {
 
-Term term_of(Metric metric) {
-  switch (metric) {
-    case Metric::manhattan:
-      return Term::absolutes;
-    case Metric::chebyshev:
-      return Term::largest;
-    case Metric::cosine:
-      return Term::scaled_squares;
-    case Metric::hamming:
-      return Term::mismatches;
-    case Metric::jaccard:
-      return Term::set_differences;
-    case Metric::gower:
-      return Term::capped;
-    default:
-      return Term::squares;
-  }
-}
-
 bool is_wide(const MetricRows& rows) { return rows.type() == ElementType::float64; }
 
 }  // namespace
@@ -102,23 +83,9 @@ void RowSource::ranks(Pairs pairs, double* out) const {
 }
 
 inline double RowSource::rank_of(const RowPair& pair, TermSums sums) const {
-  const auto cols = static_cast<double>(clients_.cols());
-  switch (metric_) {
-    case Metric::cosine:
-      // Half the squared chord, which unlike 1 - cos keeps its precision at small angles.
-      return pair.client_factor == 0 || pair.site_factor == 0 ? 1 : sums.sum / 2;
-    case Metric::haversine:
-      return angle_between(static_cast<const double*>(pair.client),
-                           static_cast<const double*>(pair.site));
-    case Metric::hamming:
-      return sums.sum / cols;
-    case Metric::jaccard:
-      return sums.count == 0 ? 0 : sums.sum / sums.count;
-    case Metric::gower:
-      return sums.count == cols ? 1 : sums.sum / (cols - sums.count);
-    default:
-      return sums.sum;
-  }
+  if (metric_ != Metric::haversine) return rank_from_sums(metric_, pair, sums, clients_.cols());
+  return angle_between(static_cast<const double*>(pair.client),
+                       static_cast<const double*>(pair.site));
 }
 
 std::string_view RowSource::bytes_of(Index site) const {

@@ -35,6 +35,12 @@ class MetricRows {
   }
   /// What the row is multiplied by: for cosine, one over its norm, or 0 if it has none.
   double factor(std::size_t i) const { return factors_.empty() ? 1 : factors_[i]; }
+  /// None if all are 1.
+  std::span<const double> factors() const { return factors_; }
+  /// All the rows, unless they are a subset.
+  std::optional<MatrixView> in_order() const {
+    return subset_.empty() ? std::optional(rows_) : std::nullopt;
+  }
 
  private:
   void place_on_sphere(Workers& workers);

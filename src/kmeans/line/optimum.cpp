@@ -9,6 +9,7 @@
 #include <limits>
 #include <numeric>
 
+#include "backend/gpu_memory.hpp"
 #include "core/memory_budget.hpp"
 #include "core/sorting.hpp"
 #include "kmeans/line/priced_cuts.hpp"
@@ -22,10 +23,12 @@ struct Priced {
 };
 
 std::vector<Spot> spots_of(const Job& job, Workers& workers) {
+  const OnHost on_host(job.points);
+  const MatrixView points = on_host;
   const Buffer<Keyed> rows(job.points.rows());
   std::size_t count = 0;
   for (std::size_t row = 0; row < job.points.rows(); ++row) {
-    if (job.weights[row] > 0) rows[count++] = {job.points(row, 0), row};
+    if (job.weights[row] > 0) rows[count++] = {points(row, 0), row};
   }
   sort_by_key({rows.data(), count}, workers);
   std::vector<Spot> spots;

@@ -10,8 +10,8 @@
 #include <immintrin.h>
 #endif
 
-// Arrays of accumulators stay in registers only if every loop over them is unrolled early.
-#define NUCLEATE_UNROLL _Pragma("GCC unroll 16")
+#include "core/on_any_device.hpp"
+
 #define NUCLEATE_INLINE [[gnu::always_inline]] inline
 
 namespace nucleate::cpu::NUCLEATE_SET {

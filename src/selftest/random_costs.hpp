@@ -1,7 +1,7 @@
 #pragma once
 
 #include "backend/cost_session.hpp"
-#include "random_problem.hpp"
+#include "selftest/random_problem.hpp"
 
 namespace nucleate::testing {
 

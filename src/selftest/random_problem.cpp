@@ -1,4 +1,4 @@
-#include "random_problem.hpp"
+#include "selftest/random_problem.hpp"
 
 #include <sys/mman.h>
 #include <unistd.h>

@@ -1,4 +1,4 @@
-#include "random_costs.hpp"
+#include "selftest/random_costs.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,0 +1,65 @@
+#include "backend/cuda/codes.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/errors.hpp"
+#include "core/limits.hpp"
+
+namespace nucleate::cuda {
+
+void check_fits_kernels(std::size_t rows, std::size_t cols) {
+  constexpr std::size_t kMaxCardRows = std::size_t{1} << 32;
+  if (rows > kMaxCardRows || cols > kMaxCodedCols) {
+    reject("the data is ", rows, " x ", cols, "; the limit on a GPU is ", kMaxCardRows, " x ",
+           kMaxCodedCols);
+  }
+}
+
+std::vector<std::size_t> CodeFrame::sample_of(std::size_t rows) {
+  std::vector<std::size_t> sample(std::min<std::size_t>(rows, 256));
+  for (std::size_t i = 0; i < sample.size(); ++i) sample[i] = i * rows / sample.size();
+  return sample;
+}
+
+CodeFrame::CodeFrame(Card& card, MatrixView sample, double largest, bool has_floats) {
+  std::vector<double> origin(sample.cols());
+  for (std::size_t row = 0; row < sample.rows(); ++row) {
+    for (std::size_t col = 0; col < origin.size(); ++col) origin[col] += sample(row, col);
+  }
+  for (double& value : origin) value /= static_cast<double>(sample.rows());
+  origin_ = card.copy_of<double>(origin);
+  // The largest value goes to 2^40, if the unit then fits the rows' type and still lets the bounds
+  // cover the reference's underflow.
+  const double least = has_floats ? 0x1p-80 : 1 / kMaxValue;
+  if (largest > 0) unit_ = std::ldexp(1.0, 40 - std::ilogb(std::max(largest, least)));
+}
+
+Codes::Codes(Card& card, std::size_t rows, std::size_t cols)
+    : depth_(round_up(cols, kProductPadding)),
+      codes_(card.zeros<std::int8_t>((rows + kProductPadding) * depth_)),
+      infos_(card.array<CodeInfo>(rows)) {}
+
+void Codes::encode(Card& card, Rows rows, Picks picks, std::size_t count, Frame frame,
+                   const double* factors) {
+  card.queue().launch(Encode{rows, picks, factors, frame, depth_, codes_.data(), infos_.data()},
+                      count);
+}
+
+void Codes::gather(Card& card, const Codes& from, Picks picks, std::size_t count) {
+  constexpr std::size_t kInfoWords = sizeof(CodeInfo) / 4;
+  card.queue().launch(Gather{from.codes_.data(), depth_ / 4, depth_ / 4, picks, codes_.data()},
+                      count);
+  card.queue().launch(Gather{from.infos_.data(), kInfoWords, kInfoWords, picks, infos_.data()},
+                      count);
+}
+
+Products Codes::multiply(Card& card, std::size_t first, std::size_t count, const Codes& targets,
+                         std::size_t target_count, double unit, std::int32_t* out) const {
+  const std::size_t stride = round_up(target_count, kProductPadding);
+  card.queue().multiply(targets.codes_.data(), stride, codes_.from(first * depth_),
+                        round_up(count, kProductPadding), depth_, out);
+  return {out, stride, infos_.from(first), targets.infos_.data(), unit};
+}
+
+}  // namespace nucleate::cuda

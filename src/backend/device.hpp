@@ -1,0 +1,29 @@
+// What the name in `Execution::device` stands for.
+#pragma once
+
+#include <string_view>
+
+#include "nucleate/matrix.hpp"
+
+namespace nucleate {
+
+struct Device {
+  enum class Kind { reference, cpu, cuda };
+  /// For self-tests, as in "cuda:0/tiled": tiny tiles, so that small inputs take every path.
+  enum class Trial { none, tiled, streamed };
+
+  Kind kind;
+  std::string_view instruction_set = {};  ///< Empty for the best.
+  int index = 0;
+  Trial trial = Trial::none;
+
+  /// Whether it can read these rows where they are.
+  bool can_read(MatrixView points) const {
+    return !points.gpu() || (kind == Kind::cuda && index == *points.gpu());
+  }
+};
+
+/// Rejects an unknown name. "auto", and "cuda" with no number, follow the rows to their card.
+Device device_named(std::string_view name, MatrixView points = {});
+
+}  // namespace nucleate

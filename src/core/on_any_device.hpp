@@ -1,0 +1,11 @@
+// For the arithmetic that GPU kernels share with the host, so that both round alike.
+#pragma once
+
+#ifdef __CUDACC__
+#define NUCLEATE_ANY_DEVICE __host__ __device__
+#define NUCLEATE_UNROLL
+#else
+#define NUCLEATE_ANY_DEVICE
+// Arrays of accumulators stay in registers only if every loop over them is unrolled early.
+#define NUCLEATE_UNROLL _Pragma("GCC unroll 16")
+#endif
