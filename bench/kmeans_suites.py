@@ -78,7 +78,7 @@ def lloyd(case: Case) -> float:
 def lloyd_in_few_columns(case: Case) -> float:
     """mlpack's methods join in. A heat drops the rivals that would take minutes."""
     start = random_rows(case.X, case.k, case.rng)
-    fits = {"nucleate": fit_nucleate}
+    fits: dict[str, Fit] = {"nucleate": fit_nucleate}
     field = _rivals(case)
     fits |= {name: field.pop(name) for name in list(field) if name == "AOCL-DA"}
     for family in (field, {n: f for n, f in tree_rivals().items() if case.rival in n}):

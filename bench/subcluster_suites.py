@@ -1,6 +1,7 @@
 """What is measured of landmark subclustering, batches and single columns."""
 
 import statistics
+from collections.abc import Callable
 from functools import partial
 from itertools import permutations
 from pathlib import Path
@@ -75,8 +76,12 @@ def codebooks(case: Case) -> float:
         pairs = zip(parts, books, strict=True)
         return sum(loss(X, book, pairwise_distances_argmin(X, book)) for X, book in pairs)
 
-    calls = {"nucleate": partial(train, "k-means++"), "random start": partial(train, "random")}
-    times = alternate({**calls, "Faiss": train_faiss}, case.rounds)
+    calls: dict[str, Callable[[], Floats]] = {
+        "nucleate": partial(train, "k-means++"),
+        "random start": partial(train, "random"),
+        "Faiss": train_faiss,
+    }
+    times = alternate(calls, case.rounds)
     report(times, {name: f"loss {total_loss(run.result):.8g}" for name, run in times.items()})
     return times["Faiss"].seconds / times["nucleate"].seconds
 
