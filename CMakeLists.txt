@@ -22,6 +22,7 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
 endif()
 
 include(GNUInstallDirs)
+include(cmake/ascend.cmake)
 include(cmake/cuda.cmake)
 include(cmake/kernels.cmake)
 add_subdirectory(src)

@@ -18,6 +18,8 @@ class Case:
     rounds: int
     rival: str
     """Part of the names of the rivals to run."""
+    device: str = "auto"
+    """For the NPU paper's tables."""
 
 
 Measurement = tuple[Input, Callable[[Case], float | None]]

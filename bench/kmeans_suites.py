@@ -148,7 +148,7 @@ def defaults(case: Case) -> float:
 def paper(case: Case, published: float) -> None:
     """Table 1 of the NPU paper."""
     model = nucleate.KMeans(case.k, init="random", n_init=1, tol=0, random_state=0)
-    model.set_params(algorithm="lloyd", empty_clusters="keep")
+    model.set_params(algorithm="lloyd", empty_clusters="keep", device=case.device)
     run, peak = with_peak_memory(partial(once, partial(model.fit, case.X)))
     print(
         f"  loss {model.inertia_:.6g} ({model.inertia_ / published - 1:+.2%} against the paper's "

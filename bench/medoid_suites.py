@@ -41,7 +41,12 @@ def _compare(
 def paper(case: Case, published: float) -> None:
     """Table 2 of the NPU paper, beside one of scikit-learn's passes over the same data."""
     model = nucleate.KMedoids(
-        case.k, metric="sqeuclidean", method="alternate", init="random", random_state=0
+        case.k,
+        metric="sqeuclidean",
+        method="alternate",
+        init="random",
+        random_state=0,
+        device=case.device,
     )
     start = case.X[: case.k]
     rival = KMeans(case.k, init=start, n_init=1, max_iter=1).fit(start)

@@ -22,6 +22,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--only", default="", help="only inputs whose name contains this")
     parser.add_argument("--rival", default="", help="only rivals whose name contains this")
     parser.add_argument("--dtype", choices=["float32", "float64"], default="float32")
+    parser.add_argument("--device", default="auto", help="for the suites paper and medoid-paper")
     parser.add_argument("--slow", action="store_true", help="include 500,000 x 1024")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--seed", type=int, default=0)
@@ -50,7 +51,7 @@ def main() -> None:
             except FileNotFoundError as error:
                 print(f"  skipped: {error.filename} is absent; see --data")
                 continue
-            if ratio := measure(Case(X, data.k, rng, args.rounds, args.rival)):
+            if ratio := measure(Case(X, data.k, rng, args.rounds, args.rival, args.device)):
                 ratios.append(ratio)
         if ratios:
             mean = statistics.geometric_mean(ratios)

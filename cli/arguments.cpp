@@ -175,7 +175,7 @@ void add_subcluster_options(CLI::App& app, SubclusterCommand& command) {
 }
 
 void add_execution_options(CLI::App& app, Execution& execution) {
-  app.add_option("--device", execution.device, "auto, cpu, cuda or one such as cuda:1")
+  app.add_option("--device", execution.device, "auto, cpu, cuda, ascend or one such as cuda:1")
       ->capture_default_str();
   add_number(app, "--threads,--n-threads", execution.n_threads, 1, "Default: every CPU allowed");
   app.add_option("--max-memory", execution.max_memory, "Working memory, such as 500MB")

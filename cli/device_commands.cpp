@@ -14,7 +14,7 @@ void run(const DevicesCommand& command) {
   for (const auto& [name, is_usable, description] : devices()) {
     list.push_back({{"name", name}, {"usable", is_usable}, {"description", description}});
     if (!command.json)
-      fmt::print("{:8} {}{}\n", name, is_usable ? "" : "not available: ", description);
+      fmt::print("{:9} {:9} {}\n", name, is_usable ? "usable" : "unusable", description);
   }
   if (command.json)
     fmt::print("{}\n", list.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));

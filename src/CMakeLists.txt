@@ -1,6 +1,12 @@
 find_package(Threads REQUIRED)
 
 add_library(nucleate STATIC
+  backend/ascend/loader.cpp
+  backend/ascend/npu_cost_session.cpp
+  backend/ascend/npu_rows.cpp
+  backend/ascend/npu_session.cpp
+  backend/ascend/npu_sums.cpp
+  backend/assisted_cost_session.cpp
   backend/batch.cpp
   backend/cpu/bound_store.cpp
   backend/cpu/center_order.cpp
@@ -50,7 +56,9 @@ add_library(nucleate STATIC
   backend/cuda/scorer.cpp
   backend/cuda/wave.cpp
   backend/device.cpp
+  backend/frame.cpp
   backend/gpu_memory.cpp
+  backend/modules.cpp
   backend/open_session.cpp
   backend/plain_cost_session.cpp
   backend/reference/reference_session.cpp

@@ -16,8 +16,8 @@ struct Progress {
 };
 
 struct Execution {
-  /// "cpu", "cuda", "cuda:1", or "auto": wherever the points are. "cpu:NAME" forces one of
-  /// `instruction_sets()`; "reference" is the plain, slow implementation that every other must
+  /// "cpu", "cuda", "cuda:1", "ascend", or "auto": wherever the points are. "cpu:NAME" forces one
+  /// of `instruction_sets()`; "reference" is the plain, slow implementation that every other must
   /// equal.
   std::string device = "auto";
   /// 0 follows the CPU affinity, the container's quota and OMP_NUM_THREADS.

@@ -1,6 +1,7 @@
 """PyTorch's, CuPy's and JAX's arrays on a GPU, which come and go by DLPack."""
 
 import sys
+from contextlib import nullcontext
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -63,7 +64,15 @@ class GpuArray:
 
     def __dlpack__(self, **_: Any) -> Any:
         """The extension names no stream. Its own streams wait for the legacy default one."""
-        return self._array.__dlpack__(stream=_LEGACY_DEFAULT_STREAM)
+        with self._on_its_gpu():
+            return self._array.__dlpack__(stream=_LEGACY_DEFAULT_STREAM)
+
+    def _on_its_gpu(self) -> Any:
+        """PyTorch and CuPy order the work of their current GPU alone."""
+        cuda = getattr(_framework(self._array), "cuda", None)
+        if cuda is None:
+            return nullcontext()
+        return getattr(cuda, "Device", cuda.device)(int(self.__dlpack_device__()[1]))
 
     def to_host(self) -> NDArray[Any]:
         copy = np.empty(self.shape, self.dtype)

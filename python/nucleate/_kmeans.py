@@ -48,7 +48,7 @@ class KMeans(MeansClusterer):
     empty_clusters : {"relocate", "keep"}, default="relocate"
         An empty cluster takes the row farthest from its centre, or keeps its own centre.
     device : str, default="auto"
-        "cpu", "cuda", "cuda:1", or "auto": wherever `X` is. "cpu:NAME" forces one of
+        "cpu", "cuda", "ascend", "cuda:1", or "auto": wherever `X` is. "cpu:NAME" forces one of
         `instruction_sets()`.
     n_threads : int or None, default=None
         None follows the CPU affinity, the container's quota and OMP_NUM_THREADS.

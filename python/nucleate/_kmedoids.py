@@ -67,7 +67,7 @@ class KMedoids(Clusterer):
     random_state : int, RandomState, Generator or None, default=None
         An integer gives the same bytes on any machine and thread count.
     device : str, default="auto"
-        "cpu", "cuda", "cuda:1", or "auto": wherever `X` is. "cpu:NAME" forces one of
+        "cpu", "cuda", "ascend", "cuda:1", or "auto": wherever `X` is. "cpu:NAME" forces one of
         `instruction_sets()`.
     n_threads : int or None, default=None
         None follows the CPU affinity, the container's quota and OMP_NUM_THREADS.

@@ -16,51 +16,15 @@ double work_of(const BatchProblem& problem) {
          static_cast<double>(problem.n_clusters + 32);
 }
 
-}  // namespace
-
-void with_job(const Batch& batch, std::size_t index, std::size_t others,
-              const std::function<void(const Job&)>& use) {
-  const BatchProblem& problem = batch.problems[index];
-  const MatrixView all = problem.points;
-  const bool is_part = !problem.rows.empty();
-  // Rows that lie apart would waste most of each cache line, pass after pass.
-  const bool is_copied = is_part || (all.stride() > all.cols() && batch.max_memory == 0);
-  const std::size_t held_bytes =
-      others + (is_copied ? problem.size() * (all.cols() * size_of(all.type()) + 12) : 0);
-  check_budget(batch.max_memory, held_bytes);
-  Matrix copy;
-  if (is_copied) copy = is_part ? gather_rows(all, problem.rows) : Matrix(all.type(), all);
-  const Weights part_weights = problem.weights->of_rows(problem.rows);
-  naming_problem(index, [&] {
-    use({.points = is_copied ? copy.view() : all,
-         .weights = is_part ? part_weights : *problem.weights,
-         .purpose = Purpose::fit,
-         .n_clusters = problem.n_clusters,
-         .center_type = all.type(),
-         .max_memory = batch.max_memory,
-         .held_bytes = held_bytes,
-         .is_derived = is_part});
-  });
-}
-
 // Each thread takes whole problems, which then stay in its cache. Those that would keep the others
 // waiting, or that need more than one thread's share of the memory, get all the threads in turn.
-void fit_batch(const Batch& batch, std::string_view device, Workers& workers,
-               const BatchSolver& solve) {
+void fit_on_host(const Batch& batch, std::vector<std::size_t> order, std::string_view device,
+                 Workers& workers, const BatchSolver& solve) {
   const auto fit_one = [&](std::size_t index, std::size_t others, Workers& own) {
     with_job(batch, index, others,
              [&](const Job& job) { solve(index, job, *open_session(job, device, own), own); });
   };
   const auto work = [&](std::size_t index) { return work_of(batch.problems[index]); };
-  std::vector<std::size_t> order(batch.problems.size());
-  std::iota(order.begin(), order.end(), 0);
-  if (const Device named = device_named(device); named.kind == Device::Kind::cuda) {
-    for (const std::size_t index : cuda::fit_in_waves(batch, named, workers, solve)) {
-      Workers team = workers.team();
-      fit_one(index, batch.held_bytes, team);
-    }
-    return;
-  }
   std::ranges::stable_sort(order, std::greater{}, work);
   double work_left = 0;
   for (const std::size_t index : order) work_left += work(index);
@@ -96,6 +60,59 @@ void fit_batch(const Batch& batch, std::string_view device, Workers& workers,
   });
   for (std::size_t i = 0; i < rest.size(); ++i) {
     if (is_too_large[i] != 0) fit_together(rest[i]);
+  }
+}
+
+}  // namespace
+
+void with_job(const Batch& batch, std::size_t index, std::size_t others,
+              const std::function<void(const Job&)>& use) {
+  const BatchProblem& problem = batch.problems[index];
+  const MatrixView all = problem.points;
+  const bool is_part = !problem.rows.empty();
+  // Rows that lie apart would waste most of each cache line, pass after pass.
+  const bool is_copied = is_part || (all.stride() > all.cols() && batch.max_memory == 0);
+  const std::size_t held_bytes =
+      others + (is_copied ? problem.size() * (all.cols() * size_of(all.type()) + 12) : 0);
+  check_budget(batch.max_memory, held_bytes);
+  Matrix copy;
+  if (is_copied) copy = is_part ? gather_rows(all, problem.rows) : Matrix(all.type(), all);
+  const Weights part_weights = problem.weights->of_rows(problem.rows);
+  naming_problem(index, [&] {
+    use({.points = is_copied ? copy.view() : all,
+         .weights = is_part ? part_weights : *problem.weights,
+         .purpose = Purpose::fit,
+         .n_clusters = problem.n_clusters,
+         .center_type = all.type(),
+         .max_memory = batch.max_memory,
+         .held_bytes = held_bytes,
+         .is_derived = is_part});
+  });
+}
+
+void fit_batch(const Batch& batch, std::string_view name, Workers& workers,
+               const BatchSolver& solve) {
+  const Device device = device_named(name);
+  check_device(device);
+  std::vector<std::size_t> rest(batch.problems.size());
+  std::iota(rest.begin(), rest.end(), 0);
+  if (device.kind == Device::Kind::cuda) {
+    rest = cuda::fit_in_waves(batch, device, workers, solve);
+  } else if (device.kind == Device::Kind::ascend) {
+    // Each problem there needs its own context and launches, which a small one cannot repay.
+    const double least_work = device.trial == Device::Trial::none ? 1e8 : 0;
+    const auto small = std::stable_partition(rest.begin(), rest.end(), [&](std::size_t index) {
+      return work_of(batch.problems[index]) > least_work;
+    });
+    fit_on_host(batch, {small, rest.end()}, "cpu", workers, solve);
+    rest.erase(small, rest.end());
+  } else {
+    return fit_on_host(batch, std::move(rest), name, workers, solve);
+  }
+  for (const std::size_t index : rest) {
+    Workers team = workers.team();
+    with_job(batch, index, batch.held_bytes,
+             [&](const Job& job) { solve(index, job, *open_session(job, name, team), team); });
   }
 }
 

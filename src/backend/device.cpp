@@ -3,6 +3,7 @@
 #include <charconv>
 #include <stdexcept>
 
+#include "backend/ascend/ascend_back_end.hpp"
 #include "backend/cpu/instruction_sets.hpp"
 #include "backend/cuda/loader.hpp"
 #include "core/errors.hpp"
@@ -17,15 +18,12 @@ Device device_named(std::string_view name, MatrixView points) {
   }
   if (name == "auto" || name == "cpu") return {Kind::cpu};
   if (name == "reference") return {Kind::reference};
+  if (name == "ascend") return {Kind::ascend};
   const std::string_view kind = name.substr(0, name.find(':'));
-  if (kind == "ascend") {
-    throw std::runtime_error(
-        concat("device '", name, "' is not available: this version has no NPU back end"));
-  }
   const std::string_view detail = name.substr(std::min(kind.size() + 1, name.size()));
   if (kind == "cpu" && !detail.empty()) return {Kind::cpu, detail};
-  if (kind == "cuda") {
-    Device device{Kind::cuda};
+  if (kind == "cuda" || kind == "ascend") {
+    Device device{kind == "cuda" ? Kind::cuda : Kind::ascend};
     const char* const end = detail.data() + detail.size();
     const auto [rest, error] = std::from_chars(detail.data(), end, device.index);
     const std::string_view trial(rest, end);
@@ -36,24 +34,45 @@ Device device_named(std::string_view name, MatrixView points) {
       return device;
     }
   }
-  reject("unknown device '", name, "'; use 'auto', 'cpu', 'cuda' or one such as 'cuda:1'");
+  reject("unknown device '", name,
+         "'; use 'auto', 'cpu', 'cuda', 'ascend' or one such as 'cuda:1'");
+}
+
+void check_device(const Device& device) {
+  if (device.kind == Device::Kind::cuda) cuda::check_card(device.index);
+  if (device.kind == Device::Kind::ascend) ascend::usable_npu(device.index);
 }
 
 std::vector<DeviceInfo> devices() {
   std::vector<DeviceInfo> all{{"cpu", true, cpu::usable_kernels().front()->name}};
-  std::size_t cards = 0;
-  try {
-    cards = cuda::cards().size();
-  } catch (const std::runtime_error& error) {
-    all.push_back({"cuda", false, error.what()});
-  }
-  for (std::size_t card = 0; card < cards; ++card) {
-    const cuda::CardInfo& info = cuda::cards()[card];
-    const bool is_usable = info.capability >= cuda::kLeastCapability;
-    all.push_back({concat("cuda:", card), is_usable,
-                   concat(info.name, ", sm_", info.capability, ", ", info.memory >> 20, " MiB",
-                          is_usable ? "" : ": too old")});
-  }
+  const auto add = [&](const char* kind, auto count, auto describe) {
+    int found = 0;
+    try {
+      found = count();
+    } catch (const std::runtime_error& error) {
+      all.push_back({kind, false, error.what()});
+    }
+    for (int index = 0; index < found; ++index) {
+      try {
+        all.push_back({concat(kind, ":", index), true, describe(index)});
+      } catch (const std::runtime_error& error) {
+        all.push_back({concat(kind, ":", index), false, error.what()});
+      }
+    }
+  };
+  add(
+      "cuda", [] { return static_cast<int>(cuda::cards().size()); },
+      [](int index) {
+        cuda::check_card(index);
+        const cuda::CardInfo& info = cuda::cards()[index];
+        return concat(info.name, ", sm_", info.capability, ", ", info.memory >> 20, " MiB");
+      });
+  add(
+      "ascend", [] { return ascend::driver().npu_count(); },
+      [](int index) {
+        const ascend::NpuInfo info = ascend::usable_npu(index);
+        return concat(info.name, ", ", info.memory >> 20, " MiB");
+      });
   return all;
 }
 

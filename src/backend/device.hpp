@@ -8,7 +8,7 @@
 namespace nucleate {
 
 struct Device {
-  enum class Kind { reference, cpu, cuda };
+  enum class Kind { reference, cpu, cuda, ascend };
   /// For self-tests, as in "cuda:0/tiled": tiny tiles, so that small inputs take every path.
   enum class Trial { none, tiled, streamed };
 
@@ -25,5 +25,7 @@ struct Device {
 
 /// Rejects an unknown name. "auto", and "cuda" with no number, follow the rows to their card.
 Device device_named(std::string_view name, MatrixView points = {});
+/// Throws std::runtime_error with the reason if it cannot be used.
+void check_device(const Device& device);
 
 }  // namespace nucleate

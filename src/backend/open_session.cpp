@@ -1,9 +1,9 @@
+#include "backend/ascend/ascend_back_end.hpp"
 #include "backend/cost_session.hpp"
 #include "backend/cpu/cpu_session.hpp"
 #include "backend/cpu/instruction_sets.hpp"
 #include "backend/cpu/medoids/cpu_cost_session.hpp"
 #include "backend/cuda/cuda_back_end.hpp"
-#include "backend/cuda/loader.hpp"
 #include "backend/plain_cost_session.hpp"
 #include "backend/reference/reference_session.hpp"
 #include "backend/session.hpp"
@@ -30,6 +30,7 @@ void check_centers(const Job& job, MatrixView centers) {
 std::unique_ptr<Session> open_session(const Job& job, std::string_view name, Workers& workers) {
   const Device device = device_named(name, job.points);
   if (device.kind == Device::Kind::cuda) return cuda::open_session(job, device, workers);
+  if (device.kind == Device::Kind::ascend) return ascend::open_session(job, device, workers);
   if (const auto* kernels = kernels_for(device)) return cpu::open_session(job, *kernels, workers);
   return reference::open_session(job, workers);
 }
@@ -41,7 +42,7 @@ MemoryNeeds cost_session_needs(const CostInput& input, std::size_t clients, std:
 std::unique_ptr<CostSession> open_cost_session(const CostJob& job, Workers& workers) {
   const Device device = device_named(job.device);
   const cpu::Kernels* kernels = kernels_for(device);
-  if (device.kind == Device::Kind::cuda) cuda::check_card(device.index);
+  check_device(device);
   const auto* matrix = std::get_if<CostMatrix>(&job.input);
   const CostRange range{job.allows_infinity};
   std::unique_ptr<CostSource> source;
@@ -52,8 +53,10 @@ std::unique_ptr<CostSession> open_cost_session(const CostJob& job, Workers& work
   } else if (kernels != nullptr) {
     auto on_host = cpu::open_cost_session(job, *kernels, workers);
     // Sending a matrix would take longer than searching it.
-    if (device.kind != Device::Kind::cuda || matrix != nullptr) return on_host;
-    return cuda::open_cost_session(job, device, std::move(on_host), workers);
+    if (device.kind == Device::Kind::cpu || matrix != nullptr) return on_host;
+    const auto assist =
+        device.kind == Device::Kind::cuda ? cuda::open_cost_session : ascend::open_cost_session;
+    return assist(job, device, std::move(on_host), workers);
   } else if (matrix != nullptr) {
     source = std::make_unique<MatrixSource>(*matrix, range);
   } else {

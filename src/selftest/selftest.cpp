@@ -122,11 +122,11 @@ class SelfTest {
   }
 
   void run_small(std::uint64_t seed) {
-    // A GPU takes turns: as it is, with tiny tiles, streamed, and with rows that are on it already.
+    // Turns: as it is, with tiny tiles, streamed, and on a GPU with rows that are there already.
     const bool is_gpu = device_.kind == Device::Kind::cuda;
     const std::size_t turn = seed % 4;
     Execution tested = execution_;
-    if (is_gpu)
+    if (is_gpu || device_.kind == Device::Kind::ascend)
       tested.device = result_.device + std::array{"", "/tiled", "/streamed", "/tiled"}[turn];
     const Trial trial(tested, "reference");
     const testing::RandomCosts costs(seed);

@@ -9,8 +9,8 @@ else()
 endif()
 
 add_executable(nucleate_tests
-  conformance_test.cpp core_test.cpp cost_conformance_test.cpp kmeans_test.cpp kmedoids_test.cpp
-  line_test.cpp lloyd_test.cpp subcluster_test.cpp)
+  ascend_test.cpp conformance_test.cpp core_test.cpp cost_conformance_test.cpp kmeans_test.cpp
+  kmedoids_test.cpp line_test.cpp lloyd_test.cpp subcluster_test.cpp)
 target_include_directories(nucleate_tests PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_compile_options(nucleate_tests PRIVATE ${NUCLEATE_WARNINGS} -O1)
 target_link_libraries(nucleate_tests PRIVATE nucleate GTest::gtest_main)
@@ -25,8 +25,10 @@ if(NUCLEATE_HAS_AVX2)
   target_compile_definitions(nucleate_tests PRIVATE NUCLEATE_HAS_EMULATED_SETS)
 endif()
 
+add_subdirectory(../stand_ins/ascend ascend_stand_in)
+target_link_libraries(nucleate_tests PRIVATE nucleate_ascend_stand_in)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64" AND CMAKE_SYSTEM_NAME STREQUAL Linux)
-  add_subdirectory(../cuda/stand_in ${PROJECT_BINARY_DIR}/stand_in)
+  add_subdirectory(../stand_ins/cuda cuda_stand_in)
   target_sources(nucleate_tests PRIVATE cuda_test.cpp)
   target_link_libraries(nucleate_tests PRIVATE nucleate_cuda_stand_in)
 endif()

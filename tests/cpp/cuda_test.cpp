@@ -5,14 +5,10 @@
 
 #include "backend/gpu_memory.hpp"
 #include "controls.hpp"
-#include "core/random.hpp"
-#include "core/typed_rows.hpp"
-#include "nucleate/nucleate.hpp"
+#include "device_fixtures.hpp"
 
 namespace nucleate {
 namespace {
-
-constexpr std::size_t kAmple = std::size_t{1} << 32;
 
 class Cuda : public ::testing::Test {
   void SetUp() override { stand_in_reset(kAmple, 0); }
@@ -21,34 +17,6 @@ class Cuda : public ::testing::Test {
     stand_in_reset(kAmple, 0);
   }
 };
-
-Matrix uniform(std::size_t rows, std::size_t cols) {
-  Matrix points(ElementType::float32, rows, cols);
-  Random random(rows);
-  std::generate_n(mutable_row_of<float>(points, 0), rows * cols,
-                  [&] { return static_cast<float>(random.uniform()); });
-  return points;
-}
-
-KMeansResult fit(MatrixView points, std::size_t k, const Execution& execution,
-                 std::size_t max_iter = 300) {
-  return kmeans(points, {.n_clusters = k,
-                         .init = Init::random,
-                         .n_init = 1,
-                         .max_iter = max_iter,
-                         .tol = 0,
-                         .execution = execution});
-}
-
-template <class Call>
-std::string failure_of(const Call& call) {
-  try {
-    call();
-  } catch (const std::runtime_error& error) {
-    return error.what();
-  }
-  return "none";
-}
 
 TEST_F(Cuda, PassesTheSelfTest) {
   const SelfTestResult result = selftest({"cuda"}, 24);

@@ -40,6 +40,7 @@ inline std::vector<InstructionSet> sets_under_test() {
 #ifdef NUCLEATE_HAS_CUDA_STAND_IN
   sets.push_back({"cuda_stand_in", nullptr, "cuda:0"});
 #endif
+  sets.push_back({"ascend_stand_in", nullptr, "ascend:0"});
   return sets;
 }
 

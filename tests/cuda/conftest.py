@@ -10,7 +10,7 @@ import pytest
 import fake_framework
 import nucleate
 
-STAND_IN = Path(__file__).parents[2] / "build/native/stand_in/libnucleate_cuda.so"
+STAND_IN = Path(__file__).parents[2] / "build/native/stand_ins/libnucleate_cuda.so"
 IS_REAL = "NUCLEATE_TEST_REAL_GPU" in os.environ
 
 

@@ -9,7 +9,7 @@ import pytest
 import nucleate
 from conftest import ROOT
 
-STAND_IN = ROOT / "build/native/stand_in"
+STAND_IN = ROOT / "build/native/stand_ins"
 
 
 def test_the_cpu_passes_its_selftest(cli):
@@ -24,6 +24,7 @@ def test_the_cpu_passes_its_selftest(cli):
 def test_both_interfaces_list_the_same_devices(cli):
     listed = json.loads(cli("devices", "--json").stdout)
     assert [device["name"] for device in listed if device["usable"]] == nucleate.devices()
+    assert "Stand-in" not in str(listed)
     assert all(device["description"] for device in listed)
 
 
@@ -40,9 +41,11 @@ def test_unknown_names_are_bad_input(name):
 
 
 @pytest.mark.skipif(not STAND_IN.is_dir(), reason="the stand-in is not built")
-def test_the_command_line_on_the_stand_in(cli):
+@pytest.mark.parametrize("device", ["cuda", "ascend"])
+def test_the_command_line_on_the_stand_ins(cli, device):
     env = os.environ | {"LD_LIBRARY_PATH": str(STAND_IN)}
-    assert "cuda:1   not available: Stand-in, sm_70" in cli("devices", env=env).stdout
+    assert "cuda:0    usable    Stand-in, sm_90" in cli("devices", env=env).stdout
     assert (
-        "passed on cuda:0" in cli("selftest", "--device", "cuda", "--n-problems", 2, env=env).stdout
+        f"passed on {device}:0"
+        in cli("selftest", "--device", device, "--n-problems", 2, env=env).stdout
     )

@@ -199,7 +199,7 @@ def test_bad_parameters(name, value, message):
         fit(np.eye(5), **{name: value})
 
 
-@pytest.mark.parametrize("device", ["cuda:99", "ascend", "cpu:mmx"])
+@pytest.mark.parametrize("device", ["cuda:99", "ascend:99", "cpu:mmx"])
 def test_a_missing_device_is_not_ignored(device):
     with pytest.raises(RuntimeError, match="not available"):
         fit(np.eye(5), device=device)

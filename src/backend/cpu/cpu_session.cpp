@@ -19,8 +19,10 @@ template <class T>
 class CpuSession final : public Session {
  public:
   CpuSession(const Job& job, const Kernels& kernels, Workers& workers, const Overrides& overrides,
-             Offload* offload)
-      : store_(job, kernels, workers, overrides), weights_(job.weights), offload_(offload) {}
+             std::unique_ptr<Offload> offload)
+      : store_(job, kernels, workers, overrides),
+        weights_(job.weights),
+        offload_(std::move(offload)) {}
 
   std::string_view device() const override {
     return offload_ != nullptr ? offload_->device() : "cpu";
@@ -138,15 +140,15 @@ class CpuSession final : public Session {
 
   RowStore<T> store_;
   const Weights& weights_;
-  Offload* offload_;
+  std::unique_ptr<Offload> offload_;
   std::unique_ptr<Seeder> seeder_;
   std::unique_ptr<Assigner> assigner_;
 };
 
 std::unique_ptr<Session> open(const Job& job, const Kernels& kernels, Workers& workers,
-                              const Overrides& overrides, Offload* offload) {
+                              const Overrides& overrides, std::unique_ptr<Offload> offload) {
   return with_element_type(job.center_type, [&]<class T>(T) -> std::unique_ptr<Session> {
-    return std::make_unique<CpuSession<T>>(job, kernels, workers, overrides, offload);
+    return std::make_unique<CpuSession<T>>(job, kernels, workers, overrides, std::move(offload));
   });
 }
 
@@ -157,8 +159,9 @@ std::unique_ptr<Session> open_session(const Job& job, const Kernels& kernels, Wo
   return open(job, kernels, workers, overrides, nullptr);
 }
 
-std::unique_ptr<Session> open_session(const Job& job, Offload& offload, Workers& workers) {
-  return open(job, *usable_kernels().front(), workers, {}, &offload);
+std::unique_ptr<Session> open_session(const Job& job, std::unique_ptr<Offload> offload,
+                                      Workers& workers) {
+  return open(job, *usable_kernels().front(), workers, {}, std::move(offload));
 }
 
 }  // namespace nucleate::cpu

@@ -11,7 +11,7 @@ namespace nucleate::cpu {
 
 std::unique_ptr<Session> open_session(const Job& job, const Kernels& kernels, Workers& workers,
                                       const Overrides& overrides = {});
-/// `offload` must outlive the session.
-std::unique_ptr<Session> open_session(const Job& job, Offload& offload, Workers& workers);
+std::unique_ptr<Session> open_session(const Job& job, std::unique_ptr<Offload> offload,
+                                      Workers& workers);
 
 }  // namespace nucleate::cpu

@@ -20,8 +20,6 @@ struct Tuning {
   std::size_t score_bytes = std::size_t{128} << 20;
   /// Of one copy to or from the host. It is exceeded only to fit one row.
   std::size_t chunk_bytes = kStagingBytes;
-  /// Pairs times columns below which a medoid search stays on the host: about a round trip's worth.
-  std::size_t least_cost_work = 4'000'000;
   /// Problems of a batch that share launches.
   std::size_t wave_size = 256;
 };

@@ -1,65 +1,30 @@
-// The card bounds costs; the host measures the few pairs that the bounds leave. Calls too small to
-// repay a round trip stay on the host altogether.
-
 #include <algorithm>
 #include <array>
 #include <mutex>
 
+#include "backend/assisted_cost_session.hpp"
 #include "backend/cuda/cost_tiles.hpp"
 #include "backend/cuda/cuda_back_end.hpp"
-#include "backend/nearest_few.hpp"
 
 namespace nucleate::cuda {
 namespace {
 
 using List = CostTiles::List;
-using Leader = FindLeaders::Leader;
 
-class CardCostSession final : public CostSession {
+class CardCostSession final : public AssistedCostSession {
  public:
   CardCostSession(const CostJob& job, const Device& device, std::unique_ptr<CostSession> host,
                   Workers& workers)
-      : host_(std::move(host)),
-        rows_(static_cast<const RowSource&>(host_->source())),
+      : AssistedCostSession(std::move(host), device),
         card_(device, workers),
         max_memory_(job.budget.is_limited() ? std::max<std::size_t>(job.budget.spare(), 1) : 0) {}
 
   std::string_view device() const override { return card_.name(); }
-  const CostSource& source() const override { return rows_; }
-  Indices all_clients() const override { return host_->all_clients(); }
-  void check_unread_costs() override {}
-
-  Nearest nearest(Indices clients, Indices sites, std::size_t depth) override {
-    if (is_small(clients.size() * sites.size()) || sites.size() > tiles().most_sites()) {
-      return host_->nearest(clients, sites, depth);
-    }
-    Nearest nearest = NearestFew::blank(clients.size(), depth);
-    std::vector<std::uint8_t> is_settled(clients.size());
-    tiles().for_each(
-        send(clients_, clients), send(sites_, sites), [&](std::size_t first, BoundCosts tile) {
-          const std::size_t count = tile.clients.count;
-          tile.bounds = doubles_.reserve(card_, count * sites.size());
-          tiles().launch(tile);
-          std::vector<Leader> leaders(count * FindLeaders::kLeaders);
-          Leader* found = leaders_.reserve(card_, leaders.size());
-          card_.queue().launch(FindLeaders{tile.bounds, sites.size(), found}, count);
-          card_.copy(leaders.data(), found, leaders.size());
-          card_.workers().for_ranges({count, (depth + 1) * rows_.cycles()}, [&](Range range) {
-            for (std::size_t i = range.begin; i < range.end; ++i) {
-              is_settled[first + i] =
-                  settle(clients[first + i], sites, &leaders[i * FindLeaders::kLeaders],
-                         NearestFew(nearest, first + i));
-            }
-          });
-        });
-    settle_on_host(clients, sites, is_settled, nearest);
-    return nearest;
-  }
 
   void near_pairs(Indices clients, const double* radii, Indices sites,
                   const PairSink& sink) override {
     if (is_small(clients.size() * sites.size()))
-      return host_->near_pairs(clients, radii, sites, sink);
+      return host().near_pairs(clients, radii, sites, sink);
     std::vector<double> own_radii(clients.size());
     std::ranges::transform(clients, own_radii.begin(), [&](Index client) { return radii[client]; });
     const double* radii_on_card = doubles_.copy_of(card_, own_radii);
@@ -79,22 +44,9 @@ class CardCostSession final : public CostSession {
     });
   }
 
-  void bound_sums(std::span<const CostGroup> groups, const Weights& weights) override {
-    // Under these the host needs only each cluster's mean.
-    const bool has_mean = rows_.metric() == Metric::sqeuclidean || rows_.metric() == Metric::cosine;
-    std::vector<CostGroup> small;
-    std::vector<CostGroup> large;
-    for (const CostGroup& group : groups) {
-      (has_mean || is_small(group.clients.size() * group.sites.size()) ? small : large)
-          .push_back(group);
-    }
-    host_->bound_sums(small, weights);
-    if (!large.empty()) sum_on_card(large, weights);
-  }
-
   std::vector<Ticks> bound_profits(Indices sites, const Standing& standing) override {
-    const std::size_t count = rows_.clients();
-    if (is_small(count * sites.size())) return host_->bound_profits(sites, standing);
+    const std::size_t count = rows().clients();
+    if (is_small(count * sites.size())) return host().bound_profits(sites, standing);
     const std::size_t slots = standing.removals.size();
     const List clients = send(clients_, all_clients());
     const Service* services = services_.copy_of(card_, standing.clients);
@@ -124,13 +76,30 @@ class CardCostSession final : public CostSession {
   }
 
  private:
-  bool is_small(std::size_t pairs) const {
-    return pairs <= card_.tuning().least_cost_work / (rows_.client_rows().cols() + 16);
+  bool find_leaders(Indices clients, Indices sites, const LeaderSink& sink) override {
+    if (sites.size() > tiles().most_sites()) return false;
+    constexpr std::size_t kLeaders = FindLeaders::kLeaders;
+    tiles().for_each(
+        send(clients_, clients), send(sites_, sites), [&](std::size_t first, BoundCosts tile) {
+          const std::size_t count = tile.clients.count;
+          tile.bounds = doubles_.reserve(card_, count * sites.size());
+          tiles().launch(tile);
+          std::vector<Leader> leaders(count * kLeaders);
+          Leader* found = leaders_.reserve(card_, leaders.size());
+          card_.queue().launch(FindLeaders{tile.bounds, sites.size(), found}, count);
+          card_.copy(leaders.data(), found, leaders.size());
+          card_.workers().for_ranges({count, 3 * rows().cycles()}, [&](Range range) {
+            for (std::size_t i = range.begin; i < range.end; ++i) {
+              sink(first + i, {&leaders[i * kLeaders], std::min(kLeaders, sites.size())});
+            }
+          });
+        });
+    return true;
   }
 
   /// Made on first use, since some searches need only the host and the k-means engine.
   CostTiles& tiles() {
-    if (!tiles_) tiles_.emplace(card_, rows_, card_.room(max_memory_));
+    if (!tiles_) tiles_.emplace(card_, rows(), card_.room(max_memory_));
     return *tiles_;
   }
 
@@ -143,43 +112,11 @@ class CardCostSession final : public CostSession {
     }
   }
 
-  /// Measures a client's leaders until no other site has a chance. Returns false if they run out
-  /// first.
-  bool settle(Index client, Indices sites, const Leader* leaders, NearestFew few) const {
-    for (const auto [bound, place] : std::span(leaders, FindLeaders::kLeaders)) {
-      if (place == sites.size() || bound > rows_.cost_of(few.worst())) {
-        few.finish(rows_);
-        return true;
-      }
-      double rank = 0;
-      rows_.ranks({{&client, 1}, sites.subspan(place, 1)}, &rank);
-      few.offer(place, rank);
-    }
-    return false;
-  }
-
-  void settle_on_host(Indices clients, Indices sites, const std::vector<std::uint8_t>& is_settled,
-                      Nearest& nearest) {
-    std::vector<Index> rest;
-    for (std::size_t i = 0; i < clients.size(); ++i) {
-      if (is_settled[i] == 0) rest.push_back(clients[i]);
-    }
-    if (rest.empty()) return;
-    const std::size_t depth = nearest.depth;
-    const Nearest found = host_->nearest(rest, sites, depth);
-    for (std::size_t i = 0, from = 0; i < clients.size(); ++i) {
-      if (is_settled[i] != 0) continue;
-      std::copy_n(&found.slots[from], depth, &nearest.slots[i * depth]);
-      std::copy_n(&found.costs[from], depth, &nearest.costs[i * depth]);
-      from += depth;
-    }
-  }
-
   /// `codes` are as in `BoundCosts::near_pairs`.
   void measure(Indices codes, Indices clients, Indices sites, const PairSink& sink) {
     constexpr std::size_t kBatch = 256;
     std::mutex mutex;
-    card_.workers().for_ranges({codes.size(), rows_.cycles(), kBatch}, [&](Range range) {
+    card_.workers().for_ranges({codes.size(), rows().cycles(), kBatch}, [&](Range range) {
       std::array<Index, kBatch> near_clients;
       std::array<Index, kBatch> near_sites;
       std::array<double, kBatch> costs;
@@ -189,14 +126,14 @@ class CardCostSession final : public CostSession {
       }
       const Indices some_clients(near_clients.data(), range.size());
       const Indices some_sites(near_sites.data(), range.size());
-      rows_.costs({some_clients, some_sites}, costs.data());
+      rows().costs({some_clients, some_sites}, costs.data());
       const std::lock_guard lock(mutex);
       sink(some_clients, some_sites, costs.data());
     });
   }
 
   /// All the groups' lists go up together, and their sums come down together.
-  void sum_on_card(std::span<const CostGroup> groups, const Weights& weights) {
+  bool sum_bounds(std::span<const CostGroup> groups, const Weights& weights) override {
     std::vector<Index> all_clients;
     std::vector<Index> all_sites;
     std::vector<double> all_weights;
@@ -228,10 +165,9 @@ class CardCostSession final : public CostSession {
       const double rounding = 0x1p-51 * static_cast<double>(group.clients.size());
       for (std::size_t i = 0; i < group.sites.size(); ++i) group.sums[i] = *sum++ * (1 - rounding);
     }
+    return true;
   }
 
-  std::unique_ptr<CostSession> host_;
-  const RowSource& rows_;
   Card card_;
   std::size_t max_memory_;
   std::optional<CostTiles> tiles_;

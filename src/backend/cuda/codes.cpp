@@ -1,10 +1,6 @@
 #include "backend/cuda/codes.hpp"
 
-#include <algorithm>
-#include <cmath>
-
 #include "core/errors.hpp"
-#include "core/limits.hpp"
 
 namespace nucleate::cuda {
 
@@ -14,25 +10,6 @@ void check_fits_kernels(std::size_t rows, std::size_t cols) {
     reject("the data is ", rows, " x ", cols, "; the limit on a GPU is ", kMaxCardRows, " x ",
            kMaxCodedCols);
   }
-}
-
-std::vector<std::size_t> CodeFrame::sample_of(std::size_t rows) {
-  std::vector<std::size_t> sample(std::min<std::size_t>(rows, 256));
-  for (std::size_t i = 0; i < sample.size(); ++i) sample[i] = i * rows / sample.size();
-  return sample;
-}
-
-CodeFrame::CodeFrame(Card& card, MatrixView sample, double largest, bool has_floats) {
-  std::vector<double> origin(sample.cols());
-  for (std::size_t row = 0; row < sample.rows(); ++row) {
-    for (std::size_t col = 0; col < origin.size(); ++col) origin[col] += sample(row, col);
-  }
-  for (double& value : origin) value /= static_cast<double>(sample.rows());
-  origin_ = card.copy_of<double>(origin);
-  // The largest value goes to 2^40, if the unit then fits the rows' type and still lets the bounds
-  // cover the reference's underflow.
-  const double least = has_floats ? 0x1p-80 : 1 / kMaxValue;
-  if (largest > 0) unit_ = std::ldexp(1.0, 40 - std::ilogb(std::max(largest, least)));
 }
 
 Codes::Codes(Card& card, std::size_t rows, std::size_t cols)

@@ -4,9 +4,8 @@
 #include <cstddef>
 
 #include "backend/cuda/card.hpp"
+#include "backend/frame.hpp"
 #include "core/arithmetic.hpp"
-#include "core/magnitudes.hpp"
-#include "nucleate/matrix.hpp"
 
 namespace nucleate::cuda {
 
@@ -15,15 +14,12 @@ inline constexpr std::size_t kMaxCodedCols = std::size_t{1} << 17;
 /// Rejects rows that the kernels cannot number or encode.
 void check_fits_kernels(std::size_t rows, std::size_t cols);
 
-/// Any frame is right. The nearer the rows are to its origin, the less their codes lose.
+/// A frame, with its origin on the card.
 class CodeFrame {
  public:
-  /// Rows for the origin: evenly spread, and at most 256.
-  static std::vector<std::size_t> sample_of(std::size_t rows);
-
   CodeFrame() = default;
-  /// `largest` is about the size of the largest value in any row.
-  CodeFrame(Card& card, MatrixView sample, double largest, bool has_floats);
+  CodeFrame(Card& card, const HostFrame& frame)
+      : origin_(card.copy_of<double>(frame.origin)), unit_(frame.unit) {}
 
   Frame frame() const { return {origin_.data(), unit_}; }
 

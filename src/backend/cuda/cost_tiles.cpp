@@ -1,9 +1,6 @@
 #include "backend/cuda/cost_tiles.hpp"
 
 #include <algorithm>
-#include <cmath>
-
-#include "core/typed_rows.hpp"
 
 namespace nucleate::cuda {
 namespace {
@@ -31,7 +28,7 @@ CostTiles::CostTiles(Card& card, const RowSource& source, std::size_t room)
   prepare(sites_, stays && source.is_square());
   column_factors_ = card.copy_of<double>(source.column_factors());
   if (!is_screened_) return;
-  choose_frame();
+  frame_ = CodeFrame(card, frame_of(*sites_.rows));
   products_ = card.array<std::int32_t>(most_pairs_);
 }
 
@@ -45,23 +42,6 @@ void CostTiles::prepare(Side& side, bool stays) {
     if (!rows.factors().empty()) side.factors = card_.array<double>(most_rows_);
   }
   if (is_screened_) side.codes = Codes(card_, most_rows_, rows.cols());
-}
-
-void CostTiles::choose_frame() {
-  const MetricRows& rows = *sites_.rows;
-  const std::vector<std::size_t> picked = CodeFrame::sample_of(rows.size());
-  Matrix sample(ElementType::float64, picked.size(), rows.cols());
-  double largest = 0;
-  for (std::size_t i = 0; i < picked.size(); ++i) {
-    const MatrixView row(rows.row(picked[i]), rows.type(), 1, rows.cols());
-    for (std::size_t col = 0; col < rows.cols(); ++col) {
-      const double value = mutable_row_of<double>(sample, i)[col] =
-          row(0, col) * rows.factor(picked[i]);
-      largest = std::max(largest, std::abs(value));
-    }
-  }
-  // With room for rows that are far larger than any in the sample.
-  frame_ = CodeFrame(card_, sample, largest * 0x1p20, /*has_floats=*/false);
 }
 
 CostSide CostTiles::load(Side& side, List list) {

@@ -52,7 +52,6 @@ class CostTiles {
 
   void prepare(Side& side, bool stays);
   CostSide load(Side& side, List list);
-  void choose_frame();
 
   Card& card_;
   const RowSource& source_;

@@ -59,8 +59,4 @@ class Driver {
   ~Driver() = default;
 };
 
-/// The module exports one of these. It gives null if it was built for another version.
-using OpenDriver = Driver*(const char* version, std::size_t kernel_bytes);
-inline constexpr const char* kOpenDriverName = "nucleate_open_cuda_driver";
-
 }  // namespace nucleate::cuda

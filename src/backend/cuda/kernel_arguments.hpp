@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <variant>
 
+#include "backend/leader.hpp"
 #include "backend/standing.hpp"
 #include "core/fixed_grid.hpp"
 #include "core/metric_terms.hpp"
@@ -235,10 +236,6 @@ struct BoundCosts {
 struct FindLeaders {
   static constexpr unsigned kThreads = kWarp;
   static constexpr std::size_t kLeaders = 8;
-  struct Leader {
-    double bound;
-    std::size_t site;
-  };
   const double* bounds;
   std::size_t sites;
   Leader* leaders;

@@ -1,52 +1,27 @@
 #include "backend/cuda/loader.hpp"
 
-#include <dlfcn.h>
-#include <unistd.h>
-
 #include <stdexcept>
 
+#include "backend/modules.hpp"
 #include "core/errors.hpp"
-#include "nucleate/execution.hpp"
 
 namespace nucleate::cuda {
-namespace {
 
-struct Loaded {
-  Driver* driver;
-  std::vector<CardInfo> cards;
-  pid_t process;
-};
-
-Loaded load() {
-  // The install puts it on the run path. It is never closed.
-  void* module = dlopen("libnucleate_cuda.so", RTLD_NOW | RTLD_LOCAL);
-  if (module == nullptr) {
-    throw std::runtime_error(concat("the CUDA module did not load (", dlerror(),
-                                    "); it is built only where nvcc is found, and needs cuBLASLt"));
-  }
-  auto* open = reinterpret_cast<OpenDriver*>(dlsym(module, kOpenDriverName));
-  Driver* driver = open == nullptr ? nullptr : open(std::string(version()).c_str(), sizeof(Kernel));
-  if (driver == nullptr) throw std::runtime_error("the CUDA module is from another version");
-  Loaded loaded{driver, {}, getpid()};
-  for (int card = 0, count = driver->card_count(); card < count; ++card) {
-    loaded.cards.push_back(driver->describe(card));
-  }
-  return loaded;
+Driver& driver() {
+  static const Module kModule("cuda", sizeof(Kernel),
+                              "it is built only where nvcc is found, and needs cuBLASLt");
+  return kModule.driver<Driver>();
 }
 
-const Loaded& loaded() {
-  static const Loaded kLoaded = load();
-  if (kLoaded.process != getpid()) {
-    throw std::runtime_error("CUDA was in use before this process was forked; start it with spawn");
-  }
-  return kLoaded;
+const std::vector<CardInfo>& cards() {
+  Driver& loaded = driver();
+  static const std::vector<CardInfo> kCards = [&] {
+    std::vector<CardInfo> all(loaded.card_count());
+    for (int card = 0; card < std::ssize(all); ++card) all[card] = loaded.describe(card);
+    return all;
+  }();
+  return kCards;
 }
-
-}  // namespace
-
-Driver& driver() { return *loaded().driver; }
-
-const std::vector<CardInfo>& cards() { return loaded().cards; }
 
 void check_card(int card) try {
   if (card >= std::ssize(cards()))

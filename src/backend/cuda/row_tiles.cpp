@@ -59,8 +59,9 @@ Magnitudes RowTiles::find_magnitudes() {
 
 Frame RowTiles::frame() {
   if (!frame_) {
-    frame_.emplace(card_, gather(CodeFrame::sample_of(job_.points.rows())), magnitudes_.largest,
-                   job_.points.type() == ElementType::float32);
+    const Matrix sample = gather(frame_sample(job_.points.rows()));
+    frame_.emplace(card_,
+                   frame_about(sample, magnitudes_.largest, sample.type() == ElementType::float32));
   }
   return frame_->frame();
 }

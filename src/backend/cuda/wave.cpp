@@ -97,8 +97,8 @@ void Wave::fit(const BatchSolver& solve) {
       const std::size_t bytes = row_bytes(job.points);
       std::memcpy(&host_values_[seats_[i].first_byte], job.points.data(),
                   job.points.rows() * bytes);
-      Member offload(*this, seats_[i]);
-      solve(problems_[i], job, *cpu::open_session(job, offload, alone), alone);
+      auto offload = std::make_unique<Member>(*this, seats_[i]);
+      solve(problems_[i], job, *cpu::open_session(job, std::move(offload), alone), alone);
     });
   };
   lockstep_.run(seats_.size(), member, [&] { serve(); });

@@ -80,19 +80,19 @@ __device__ inline void run(const BoundCosts& k, std::size_t item, unsigned /*lan
 
 __device__ inline void run(const FindLeaders& k, std::size_t client, unsigned lane) {
   const double* bounds = k.bounds + client * k.sites;
-  FindLeaders::Leader last{-1, 0};
+  Leader last{-1, 0};
   for (std::size_t rank = 0; rank < FindLeaders::kLeaders; ++rank) {
     double least = kInfinity;
     Counter place = k.sites;
     for (std::size_t site = lane; site < k.sites; site += kWarp) {
       const bool is_later =
-          bounds[site] > last.bound || (bounds[site] == last.bound && site > last.site);
+          bounds[site] > last.bound || (bounds[site] == last.bound && site > last.place);
       if (!is_later || bounds[site] >= least) continue;
       least = bounds[site];
       place = site;
     }
     last.bound = least_of_lanes(least);
-    last.site = least_of_lanes<Counter>(least == last.bound ? place : k.sites);
+    last.place = least_of_lanes<Counter>(least == last.bound ? place : k.sites);
     if (lane == 0) k.leaders[client * FindLeaders::kLeaders + rank] = last;
   }
 }

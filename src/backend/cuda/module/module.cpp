@@ -191,10 +191,10 @@ class RuntimeDriver final : public Driver {
 }  // namespace
 }  // namespace nucleate::cuda
 
-extern "C" [[gnu::visibility("default")]] nucleate::cuda::Driver* nucleate_open_cuda_driver(
-    const char* version, std::size_t kernel_bytes) {
+extern "C" [[gnu::visibility("default")]] void* nucleate_open_driver(const char* version,
+                                                                     std::size_t argument_bytes) {
   using namespace nucleate::cuda;
-  static auto* const driver = new RuntimeDriver;
-  return std::strcmp(version, NUCLEATE_VERSION) == 0 && kernel_bytes == sizeof(Kernel) ? driver
-                                                                                       : nullptr;
+  static Driver* const driver = new RuntimeDriver;
+  return std::strcmp(version, NUCLEATE_VERSION) == 0 && argument_bytes == sizeof(Kernel) ? driver
+                                                                                         : nullptr;
 }

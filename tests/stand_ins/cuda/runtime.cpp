@@ -3,11 +3,11 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <map>
 #include <set>
 #include <utility>
 #include <vector>
 
+#include "device_memory.hpp"
 #include "machine.hpp"
 
 struct Stream {
@@ -17,41 +17,20 @@ struct Stream {
 namespace stand_in {
 namespace {
 
-/// Less than the real 256, so that an overrun meets the guard page sooner.
-constexpr std::size_t kAlignment = 16;
-
-struct Allocation {
-  char* mapping;
-  std::size_t mapped_bytes;  ///< Then comes the guard page.
-  std::size_t bytes;
-};
-
 std::mutex mutex;
-std::map<const char*, Allocation> allocations;
+/// Less aligned than the real 256 bytes, so that an overrun meets the guard page sooner.
+DeviceMemory card(16);
 std::set<Stream*> streams;
-std::size_t card_bytes = std::size_t{1} << 32;
-std::size_t used_bytes = 0;
 std::size_t failing_call = 0;
 thread_local int current_device = 0;
 
-std::size_t page_size() { return static_cast<std::size_t>(getpagesize()); }
-
-void protect(int access) {
-  for (const auto& [start, allocation] : allocations)
-    mprotect(allocation.mapping, allocation.mapped_bytes, access);
-}
-
-void drain(Stream& stream) {
-  if (stream.work.empty()) return;
-  protect(PROT_READ | PROT_WRITE);
-  for (const auto& work : std::exchange(stream.work, {})) work();
-  protect(PROT_NONE);
-}
+void drain(Stream& stream) { card.run(std::exchange(stream.work, {})); }
 
 bool is_host_address(std::uintptr_t word) {
   unsigned char is_resident = 0;
-  auto* page = reinterpret_cast<void*>(word / page_size() *
-                                       page_size());  // NOLINT(performance-no-int-to-ptr)
+  auto* page =
+      reinterpret_cast<void*>(word / DeviceMemory::page_size() *
+                              DeviceMemory::page_size());  // NOLINT(performance-no-int-to-ptr)
   return word > std::uintptr_t{1} << 36 && mincore(page, 1, &is_resident) == 0 &&
          !is_on_card(reinterpret_cast<void*>(word), 0);  // NOLINT(performance-no-int-to-ptr)
 }
@@ -62,11 +41,7 @@ StandInCounts counts{};
 
 Call::Call(bool can_fail) : lock_(mutex) { fails_ = can_fail && ++counts.calls == failing_call; }
 
-bool is_on_card(const void* memory, std::size_t bytes) {
-  const auto* first = static_cast<const char*>(memory);
-  auto owner = allocations.upper_bound(first);
-  return owner-- != allocations.begin() && first + bytes <= owner->first + owner->second.bytes;
-}
+bool is_on_card(const void* memory, std::size_t bytes) { return card.holds(memory, bytes); }
 
 void enqueue(cudaStream_t stream, std::function<void()> work) {
   stream->work.push_back(std::move(work));
@@ -97,7 +72,7 @@ StandInCounts stand_in_counts() {
 void stand_in_reset(std::size_t memory, std::size_t call_to_fail) {
   const Call call(false);
   counts = {.live_objects = counts.live_objects};
-  card_bytes = memory;
+  card.capacity = memory;
   failing_call = call_to_fail;
 }
 
@@ -115,7 +90,7 @@ cudaError_t cudaGetDeviceCount(int* count) {
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
   const Call call(false);
-  *properties = {"Stand-in", device == 0 ? 9 : 7, 0, card_bytes};
+  *properties = {"Stand-in", device == 0 ? 9 : 7, 0, card.capacity};
   return cudaSuccess;
 }
 
@@ -138,33 +113,22 @@ cudaError_t cudaDeviceSynchronize() {
 
 cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total) {
   const Call call;
-  *total = card_bytes;
-  *free = card_bytes - std::min(card_bytes, used_bytes);
+  *total = card.capacity;
+  *free = card.available();
   return call.fails() ? cudaErrorUnknown : cudaSuccess;
 }
 
 cudaError_t cudaMalloc(void** memory, std::size_t bytes) {
   const Call call;
-  if (call.fails() || used_bytes + bytes > card_bytes) return cudaErrorMemoryAllocation;
-  const std::size_t size = (bytes / page_size() + 1) * page_size();
-  auto* mapping = static_cast<char*>(mmap(nullptr, size + page_size(), PROT_READ | PROT_WRITE,
-                                          MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
-  std::memset(mapping, 0xa5, size);
-  mprotect(mapping, size + page_size(), PROT_NONE);
-  char* start = mapping + (size - bytes) / kAlignment * kAlignment;
-  allocations[start] = {mapping, size, bytes};
-  *memory = start;
-  counts.peak_bytes = std::max(counts.peak_bytes, used_bytes += bytes);
+  if (call.fails() || (*memory = card.allocate(bytes)) == nullptr) return cudaErrorMemoryAllocation;
+  counts.peak_bytes = std::max(counts.peak_bytes, card.used());
   ++counts.live_objects;
   return cudaSuccess;
 }
 
 cudaError_t cudaFree(void* memory) {
   const Call call(false);
-  const Allocation allocation = allocations.at(static_cast<char*>(memory));
-  allocations.erase(static_cast<char*>(memory));
-  munmap(allocation.mapping, allocation.mapped_bytes + page_size());
-  used_bytes -= allocation.bytes;
+  card.release(memory);
   --counts.live_objects;
   return cudaSuccess;
 }
