@@ -37,6 +37,15 @@ def _is_dense(array: Any) -> bool:
     return not hasattr(array, "flags") or bool(array.flags.c_contiguous)
 
 
+def _on_gpu_of(array: Any) -> Any:
+    """PyTorch and CuPy order the work of their current GPU alone."""
+    cuda = getattr(_framework(array), "cuda", None)
+    if cuda is None:
+        return nullcontext()
+    select = cuda.Device if hasattr(cuda, "Device") else cuda.device
+    return select(int(array.__dlpack_device__()[1]))
+
+
 class GpuArray:
     """A user's array as dense floats, converted on its own GPU if it must be."""
 
@@ -49,12 +58,13 @@ class GpuArray:
         self.dtype = np.dtype(np.float64 if is_wide else np.float32)
         if hasattr(array, "detach"):
             array = array.detach()
-        if kind != self.dtype.name:
-            array = framework.asarray(array, dtype=getattr(framework, self.dtype.name))
-            # JAX keeps to float32 unless it is told otherwise.
-            self.dtype = np.dtype(str(array.dtype).rpartition(".")[2])
         self.shape: tuple[int, ...] = tuple(array.shape)
-        self._array = array if _is_dense(array) else (array.reshape(-1) * 1).reshape(self.shape)
+        with _on_gpu_of(array):
+            if kind != self.dtype.name:
+                array = framework.asarray(array, dtype=getattr(framework, self.dtype.name))
+                # JAX keeps to float32 unless it is told otherwise.
+                self.dtype = np.dtype(str(array.dtype).rpartition(".")[2])
+            self._array = array if _is_dense(array) else (array.reshape(-1) * 1).reshape(self.shape)
 
     def __len__(self) -> int:
         return self.shape[0]
@@ -64,15 +74,8 @@ class GpuArray:
 
     def __dlpack__(self, **_: Any) -> Any:
         """The extension names no stream. Its own streams wait for the legacy default one."""
-        with self._on_its_gpu():
+        with _on_gpu_of(self._array):
             return self._array.__dlpack__(stream=_LEGACY_DEFAULT_STREAM)
-
-    def _on_its_gpu(self) -> Any:
-        """PyTorch and CuPy order the work of their current GPU alone."""
-        cuda = getattr(_framework(self._array), "cuda", None)
-        if cuda is None:
-            return nullcontext()
-        return getattr(cuda, "Device", cuda.device)(int(self.__dlpack_device__()[1]))
 
     def to_host(self) -> NDArray[Any]:
         copy = np.empty(self.shape, self.dtype)

@@ -30,7 +30,7 @@ struct Batch {
 /// Fits one problem on the session that was opened for it. Calls may overlap in time.
 using BatchSolver = std::function<void(std::size_t problem, const Job&, Session&, Workers&)>;
 
-void fit_batch(const Batch& batch, std::string_view device, Workers& workers,
+void fit_batch(const Batch& batch, std::string_view name, Workers& workers,
                const BatchSolver& solve);
 
 /// Calls `body`, and puts the problem's number into any complaint about the input.

@@ -108,6 +108,6 @@ class Session {
 void check_centers(const Job& job, MatrixView centers);
 
 /// `device` is as in `Execution`. The workers must outlive the session.
-std::unique_ptr<Session> open_session(const Job& job, std::string_view device, Workers& workers);
+std::unique_ptr<Session> open_session(const Job& job, std::string_view name, Workers& workers);
 
 }  // namespace nucleate

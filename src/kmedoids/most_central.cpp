@@ -97,6 +97,7 @@ std::vector<Index> most_central(const CostProblem& problem, std::span<const Cont
   run_trials(problem, contests, std::move(trials), leaders);
 
   std::vector<Index> winners;
+  winners.reserve(leaders.size());
   for (const Trial& leader : leaders)
     winners.push_back(contests[leader.contest].sites[leader.place]);
   return winners;

@@ -149,7 +149,7 @@ class SelfTest {
 
   /// Large enough for tiles of the usual size, and so too large for the reference.
   void run_large(std::size_t cols, std::uint64_t seed) {
-    Matrix points(ElementType::float32, 60'000, cols);
+    Matrix points(ElementType::float32, 70'000, cols);
     Random random(seed);
     std::generate_n(mutable_row_of<float>(points, 0), points.rows() * cols,
                     [&] { return static_cast<float>(random.uniform() * random.uniform()); });

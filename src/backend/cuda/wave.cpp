@@ -154,9 +154,8 @@ std::vector<DirectByGroup::Group> Wave::plan_blocks() {
       step.seeding.masses = std::exchange(masses, masses + count);
       step.seeding.gains = first_gain_ + seat.first_gain;
     }
-    constexpr std::size_t kRun = 8 * kBlock;
-    for (std::size_t first = 0; first < count; first += kRun) {
-      blocks.push_back({step, first, std::min(count, first + kRun)});
+    for (std::size_t first = 0; first < count; first += kBlock) {
+      blocks.push_back({step, first, std::min<std::size_t>(count, first + kBlock)});
     }
   }
   return blocks;
@@ -184,7 +183,9 @@ std::vector<std::size_t> fit_in_waves(const Batch& batch, const Device& device, 
     workers.report({"fitting groups", index - wave.size() - large.size(), batch.problems.size()});
     const double work = static_cast<double>(problem.size() * problem.points.cols()) *
                         static_cast<double>(problem.n_clusters);
-    if (work > kMostWork || Wave::bytes(problem) > room) {
+    // A thread to a row suits only short rows.
+    const double most = problem.points.cols() > 32 ? kMostWork / 100 : kMostWork;
+    if (work > most || Wave::bytes(problem) > room) {
       large.push_back(index);
       continue;
     }

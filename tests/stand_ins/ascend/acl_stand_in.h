@@ -42,7 +42,7 @@ extern "C" {
 NpuCounts npu_stand_in_counts();
 /// Starts the counts again, with devices of `memory` bytes. Call number `failing_call` from now
 /// will fail, unless that is 0.
-void npu_stand_in_reset(std::size_t memory, std::size_t failing_call);
+void npu_stand_in_reset(std::size_t bytes, std::size_t call_to_fail);
 
 aclError aclInit(const char* config);
 const char* aclGetRecentErrMsg();

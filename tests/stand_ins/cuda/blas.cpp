@@ -53,7 +53,7 @@ bool is_supported(const BlasOperation& operation, const BlasLayout& a, const Bla
                          operation.scale == CUDA_R_32I;
   const bool has_shapes =
       operation.first == CUBLAS_OP_T && a.rows == b.rows && d.rows == a.cols && d.cols == b.cols;
-  return has_types && has_shapes &&
+  return has_types && has_shapes && b.cols <= 65536 &&
          (a.rows | a.cols | b.cols | a.leading | b.leading | d.leading) % 16 == 0;
 }
 

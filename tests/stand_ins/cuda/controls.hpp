@@ -17,5 +17,5 @@ extern "C" {
 [[gnu::visibility("default")]] StandInCounts stand_in_counts();
 /// Starts the counts again, with a card of `memory` bytes. Call number `failing_call` from now will
 /// fail, unless that is 0.
-[[gnu::visibility("default")]] void stand_in_reset(std::size_t memory, std::size_t failing_call);
+[[gnu::visibility("default")]] void stand_in_reset(std::size_t memory, std::size_t call_to_fail);
 }

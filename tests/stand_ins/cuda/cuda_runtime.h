@@ -71,7 +71,7 @@ namespace stand_in {
 
 /// `words` are the arguments, of which any that is an address must be the card's.
 cudaError_t launch(const cudaLaunchConfig_t& config, std::span<const std::uintptr_t> words,
-                   std::function<void()> thread);
+                   const std::function<void()>& thread);
 /// Gives a value to the warp, waits for the other lanes, and returns all of theirs.
 const std::uint64_t* exchange(unsigned mask, std::uint64_t value);
 

@@ -28,9 +28,8 @@ void drain(Stream& stream) { card.run(std::exchange(stream.work, {})); }
 
 bool is_host_address(std::uintptr_t word) {
   unsigned char is_resident = 0;
-  auto* page =
-      reinterpret_cast<void*>(word / DeviceMemory::page_size() *
-                              DeviceMemory::page_size());  // NOLINT(performance-no-int-to-ptr)
+  const std::uintptr_t start = word / DeviceMemory::page_size() * DeviceMemory::page_size();
+  auto* page = reinterpret_cast<void*>(start);  // NOLINT(performance-no-int-to-ptr)
   return word > std::uintptr_t{1} << 36 && mincore(page, 1, &is_resident) == 0 &&
          !is_on_card(reinterpret_cast<void*>(word), 0);  // NOLINT(performance-no-int-to-ptr)
 }
@@ -48,7 +47,7 @@ void enqueue(cudaStream_t stream, std::function<void()> work) {
 }
 
 cudaError_t launch(const cudaLaunchConfig_t& config, std::span<const std::uintptr_t> words,
-                   std::function<void()> thread) {
+                   const std::function<void()>& thread) {
   const Call call;
   if (call.fails()) return cudaErrorUnknown;
   const unsigned block_size = config.blockDim.x;

@@ -64,7 +64,7 @@ __device__ inline void run(const Direct& k, std::size_t item, unsigned /*lane*/)
 
 __device__ inline void run(const DirectByGroup& k, std::size_t item, unsigned thread) {
   const DirectByGroup::Group group = k.groups[item];
-  for (std::size_t i = group.begin + thread; i < group.end; i += kBlock) run(group.step, i, 0);
+  if (group.begin + thread < group.end) run(group.step, group.begin + thread, 0);
 }
 
 }  // namespace nucleate::cuda

@@ -173,11 +173,11 @@ class RuntimeDriver final : public Driver {
   void release(int card, void* memory) noexcept override {
     try {
       const OnCard scope(card);
-      check(cudaDeviceSynchronize(), "finish its work");
+      cudaDeviceSynchronize();  // The call that caused an error has reported it, or will.
+      cudaFree(memory);
     } catch (const std::exception&) {
-      // The call that caused it has reported it, or will.
+      cudaFree(memory);
     }
-    cudaFree(memory);
   }
 
   std::unique_ptr<Queue> open(int card) override {

@@ -2,6 +2,7 @@
 // column-major, the first operand transposed and the second not, sums in 32 bits.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "backend/cuda/module/runtime.hpp"
@@ -21,11 +22,27 @@ class Product {
           "describe a product");
   }
 
-  /// As `Queue::multiply`. cuBLASLt picks the algorithm, and takes operands to be aligned to 256
-  /// bytes when it does; so it is told how they really are.
+  /// As `Queue::multiply`.
   void run(cublasLtHandle_t handle, const std::int8_t* targets, std::size_t target_count,
            const std::int8_t* rows, std::size_t row_count, std::size_t depth, std::int32_t* out,
            cudaStream_t stream) const {
+    for (std::size_t first = 0; first < row_count; first += kMostRows) {
+      run_piece(handle, targets, target_count, rows + first * depth,
+                std::min(kMostRows, row_count - first), depth, out + first * target_count, stream);
+    }
+  }
+
+ private:
+  using Layout = Owned<cublasLtMatrixLayout_t, cublasLtMatrixLayoutDestroy>;
+
+  /// Some releases of cuBLASLt are reported to refuse 8-bit products of over 65,536 columns.
+  static constexpr std::size_t kMostRows = 32768;
+
+  /// cuBLASLt picks the algorithm, and takes operands to be aligned to 256 bytes when it does; so
+  /// it is told how they really are.
+  void run_piece(cublasLtHandle_t handle, const std::int8_t* targets, std::size_t target_count,
+                 const std::int8_t* rows, std::size_t row_count, std::size_t depth,
+                 std::int32_t* out, cudaStream_t stream) const {
     const Layout a = layout(CUDA_R_8I, depth, target_count);
     const Layout b = layout(CUDA_R_8I, depth, row_count);
     const Layout d = layout(CUDA_R_32I, target_count, row_count);
@@ -55,9 +72,6 @@ class Product {
                          out, d.get(), out, d.get(), &choice.algo, nullptr, 0, stream),
           "multiply");
   }
-
- private:
-  using Layout = Owned<cublasLtMatrixLayout_t, cublasLtMatrixLayoutDestroy>;
 
   static Layout layout(cudaDataType type, std::size_t rows, std::size_t cols) {
     cublasLtMatrixLayout_t layout = nullptr;
