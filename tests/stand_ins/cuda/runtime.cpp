@@ -26,11 +26,13 @@ thread_local int current_device = 0;
 
 void drain(Stream& stream) { card.run(std::exchange(stream.work, {})); }
 
+/// The page must be in use: sanitizers map terabytes, which a large number could fall into.
 bool is_host_address(std::uintptr_t word) {
   unsigned char is_resident = 0;
   const std::uintptr_t start = word / DeviceMemory::page_size() * DeviceMemory::page_size();
   auto* page = reinterpret_cast<void*>(start);  // NOLINT(performance-no-int-to-ptr)
   return word > std::uintptr_t{1} << 36 && mincore(page, 1, &is_resident) == 0 &&
+         (is_resident & 1) != 0 &&
          !is_on_card(reinterpret_cast<void*>(word), 0);  // NOLINT(performance-no-int-to-ptr)
 }
 
