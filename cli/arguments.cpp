@@ -88,9 +88,17 @@ void add_kmeans_options(CLI::App& app, KMeansCommand& command) {
     options.algorithm = name == "auto" ? Algorithm::automatic : Algorithm::lloyd;
   };
   app.add_option_function<std::string>("--algorithm", set_algorithm,
-                                       "Lloyd's iterations; auto gives one column its optimum")
+                                       "auto is the quickest way to a low loss")
       ->check(CLI::IsMember({"auto", "lloyd", "elkan"}))
       ->default_str("auto");
+  add_name(app, "--effort", options.effort, effort_named,
+           "How long auto searches: low, medium or high")
+      ->default_str("medium");
+  add_name(app, "--metric", options.metric, metric_named, "euclidean or cosine")
+      ->check(CLI::IsMember({"euclidean", "l2", "cosine"}).description(""))
+      ->default_str("euclidean");
+  add_number(app, "--size-min", options.size_min, 0, "Fewest rows in a cluster");
+  add_number(app, "--size-max", options.size_max, 1, "Most rows in a cluster (default: no limit)");
   const auto set_empty = [&](const std::string& name) {
     options.empty_clusters = name == "keep" ? EmptyClusters::keep : EmptyClusters::relocate;
   };

@@ -31,7 +31,9 @@ void run(const KMeansCommand& command) {
       timed_fit(command, options.execution, seconds, [&] { return kmeans(data.values, options); });
 
   write_means(command, result, data);
-  print_summary(command, summary_of(result, data.values.cols(), data.columns, seconds));
+  Summary summary = summary_of(result, data.values.cols(), data.columns, seconds);
+  if (options.metric != Metric::euclidean) summary.metric = to_string(options.metric);
+  print_summary(command, summary);
 }
 
 }  // namespace nucleate::cli

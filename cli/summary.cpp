@@ -28,7 +28,7 @@ const char* why_it_stopped(StopReason reason) {
     case StopReason::converged:
       return "converged";
     case StopReason::tol:
-      return "the centres moved less than --tol";
+      return "little was still changing; --tol 0 goes on";
     case StopReason::cycle:
       return "the centres alternate between two places";
     case StopReason::max_iter:
@@ -44,8 +44,9 @@ std::string as_text(const Summary& summary) {
   const bool has_medoids = !summary.medoids.empty();
   std::string text = fmt::format("Rows        {}\nColumns     {}{}\nClusters    {}\n", summary.rows,
                                  summary.cols, column_list(summary), sizes.size());
+  if (!summary.metric.empty()) text += fmt::format("Metric      {}\n", summary.metric);
   if (has_medoids) {
-    text += fmt::format("Metric      {}\nMethod      {}{}\n", summary.metric, summary.method,
+    text += fmt::format("Method      {}{}\n", summary.method,
                         summary.method == "narrowed" ? " (swaps on a sample, then all rows)" : "");
   }
   if (!summary.scheme.empty()) {
@@ -87,9 +88,9 @@ std::string as_json(const Summary& summary) {
                                 {"stop_reason", to_string(summary.stop_reason)},
                                 {"device", summary.device},
                                 {"seconds", summary.seconds}};
+  if (!summary.metric.empty()) object["metric"] = summary.metric;
   if (!summary.medoids.empty()) {
     object["medoids"] = summary.medoids;
-    object["metric"] = summary.metric;
     object["method"] = summary.method;
   }
   if (!summary.scheme.empty()) {

@@ -19,9 +19,9 @@ struct Summary {
   StopReason stop_reason;
   std::string_view device;
   double seconds;
+  std::string_view metric = {};  ///< Empty for plain k-means.
   // For k-medoids.
   std::span<const std::size_t> medoids = {};
-  std::string_view metric = {};
   std::string_view method = {};
   // For subclustering.
   std::string_view scheme = {};

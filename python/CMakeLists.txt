@@ -4,7 +4,8 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
 find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(_native NB_SUPPRESS_WARNINGS
-  bind_devices.cpp bind_kmeans.cpp bind_medoids.cpp bind_subcluster.cpp native.cpp)
+  bind_devices.cpp bind_kmeans.cpp bind_medoids.cpp
+  bind_minibatch.cpp bind_subcluster.cpp native.cpp)
 target_include_directories(_native PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_compile_options(_native PRIVATE ${NUCLEATE_WARNINGS})
 target_link_libraries(_native PRIVATE nucleate)

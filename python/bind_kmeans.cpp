@@ -6,13 +6,14 @@ namespace nucleate {
 namespace {
 
 /// n_clusters, whether the start is random, n_init, max_iter, tol, the seed, whether to keep to
-/// Lloyd, and whether empty clusters keep their centres.
-using OptionsTuple =
-    std::tuple<std::size_t, bool, std::size_t, std::size_t, double, std::uint64_t, bool, bool>;
+/// Lloyd, whether empty clusters keep their centres, the effort, the metric and the size limits.
+using OptionsTuple = std::tuple<std::size_t, bool, std::size_t, std::size_t, double, std::uint64_t,
+                                bool, bool, std::string, std::string, std::size_t, std::size_t>;
 
 KMeansOptions options_of(const WeightArray& weights, const std::optional<Array>& centers,
                          const OptionsTuple& given, const Settings& settings) {
-  const auto [n_clusters, random_init, n_init, max_iter, tol, seed, lloyd, keep_empty] = given;
+  const auto& [n_clusters, random_init, n_init, max_iter, tol, seed, lloyd, keep_empty, effort,
+               metric, size_min, size_max] = given;
   return {.n_clusters = n_clusters,
           .init = random_init ? Init::random : Init::kmeans_plus_plus,
           .initial_centers = centers ? std::optional(view_of(*centers)) : std::nullopt,
@@ -21,7 +22,11 @@ KMeansOptions options_of(const WeightArray& weights, const std::optional<Array>&
           .tol = tol,
           .seed = seed,
           .algorithm = lloyd ? Algorithm::lloyd : Algorithm::automatic,
+          .effort = effort_named(effort),
+          .metric = metric_named(metric),
           .empty_clusters = keep_empty ? EmptyClusters::keep : EmptyClusters::relocate,
+          .size_min = size_min,
+          .size_max = size_max,
           .weights = span_of(weights),
           .execution = execution_of(settings)};
 }
@@ -47,35 +52,40 @@ nb::list py_kmeans_batch(const std::vector<Array>& problems, const WeightArray& 
   return fits;
 }
 
-nb::object py_predict(const PointArray& points, const Array& centers, const Settings& settings) {
-  return to_numpy(without_gil(
-      [&] { return predict(view_of(points), view_of(centers), execution_of(settings)); }));
+nb::object py_predict(const PointArray& points, const Array& centers, const std::string& metric,
+                      const Settings& settings) {
+  return to_numpy(without_gil([&] {
+    return predict(view_of(points), view_of(centers), execution_of(settings), metric_named(metric));
+  }));
 }
 
 template <class T>
-using Output = nb::ndarray<T, nb::ndim<1>, nb::c_contig>;
+using Output = nb::ndarray<T, nb::c_contig>;
 
-void py_assign(const PointArray& points, const Array& centers, const Output<std::int32_t>& labels,
+void py_assign(const PointArray& points, const Array& centers, const std::string& metric,
+               std::size_t top, const Output<std::int32_t>& labels,
                const std::optional<Output<double>>& distances, const Settings& settings) {
   const auto wanted =
       distances ? std::span(distances->data(), distances->size()) : std::span<double>();
   without_gil([&] {
-    assign(view_of(points), view_of(centers), {labels.data(), labels.size()}, wanted,
-           execution_of(settings));
+    assign(view_of(points), view_of(centers), top, {labels.data(), labels.size()}, wanted,
+           execution_of(settings), metric_named(metric));
   });
 }
 
-double py_inertia(const PointArray& points, const Array& centers, const WeightArray& weights,
-                  const Settings& settings) {
+double py_inertia(const PointArray& points, const Array& centers, const std::string& metric,
+                  const WeightArray& weights, const Settings& settings) {
   return without_gil([&] {
-    return inertia(view_of(points), view_of(centers), span_of(weights), execution_of(settings));
+    return inertia(view_of(points), view_of(centers), span_of(weights), execution_of(settings),
+                   metric_named(metric));
   });
 }
 
-void py_transform(const PointArray& points, const Array& centers, const OutputArray& out,
-                  const Settings& settings) {
+void py_transform(const PointArray& points, const Array& centers, const std::string& metric,
+                  const OutputArray& out, const Settings& settings) {
   fill(out, [&](auto values) {
-    transform(view_of(points), view_of(centers), values, execution_of(settings));
+    transform(view_of(points), view_of(centers), values, execution_of(settings),
+              metric_named(metric));
   });
 }
 
@@ -88,9 +98,10 @@ void bind_kmeans(nb::module_& module) {
   module.def("kmeans_batch", py_kmeans_batch, "problems"_a, "weights"_a.none(), "centers"_a.none(),
              "options"_a, "settings"_a);
   module.def("predict", py_predict);
-  module.def("assign", py_assign, "points"_a, "centers"_a, "labels"_a, "distances"_a.none(),
+  module.def("assign", py_assign, "points"_a, "centers"_a, "metric"_a, "top"_a, "labels"_a,
+             "distances"_a.none(), "settings"_a);
+  module.def("inertia", py_inertia, "points"_a, "centers"_a, "metric"_a, "weights"_a.none(),
              "settings"_a);
-  module.def("inertia", py_inertia, "points"_a, "centers"_a, "weights"_a.none(), "settings"_a);
   module.def("transform", py_transform);
 }
 

@@ -118,6 +118,7 @@ void fill(const OutputArray& out, const Body& body) {
 void bind_devices(nb::module_& module);
 void bind_kmeans(nb::module_& module);
 void bind_medoids(nb::module_& module);
+void bind_minibatch(nb::module_& module);
 void bind_subcluster(nb::module_& module);
 
 }  // namespace nucleate

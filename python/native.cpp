@@ -6,5 +6,6 @@ NB_MODULE(_native, module) {
   bind_devices(module);
   bind_kmeans(module);
   bind_medoids(module);
+  bind_minibatch(module);
   bind_subcluster(module);
 }

@@ -63,6 +63,8 @@ add_library(nucleate STATIC
   backend/plain_cost_session.cpp
   backend/reference/reference_session.cpp
   backend/seed_distances.cpp
+  backend/sketch/sketch.cpp
+  backend/sketch/targets.cpp
   backend/sources/matrix_source.cpp
   backend/sources/row_source.cpp
   core/buffer.cpp
@@ -86,10 +88,26 @@ add_library(nucleate STATIC
   kmeans/line/optimum.cpp
   kmeans/line/priced_cuts.cpp
   kmeans/lloyd.cpp
+  kmeans/means.cpp
+  kmeans/minibatch.cpp
   kmeans/options.cpp
+  kmeans/problem.cpp
   kmeans/relocation.cpp
   kmeans/restarts.cpp
+  kmeans/search/descent.cpp
+  kmeans/search/partition.cpp
+  kmeans/search/relocator.cpp
+  kmeans/search/routes.cpp
+  kmeans/search/search.cpp
+  kmeans/search/selections.cpp
+  kmeans/search/splits.cpp
+  kmeans/search/sweeps.cpp
+  kmeans/search/trials.cpp
   kmeans/seeding.cpp
+  kmeans/sizes/auction.cpp
+  kmeans/sizes/offers.cpp
+  kmeans/sizes/size_limits.cpp
+  kmeans/unit_rows.cpp
   kmedoids/alternate.cpp
   kmedoids/build.cpp
   kmedoids/kmedoids.cpp

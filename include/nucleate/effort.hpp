@@ -4,11 +4,11 @@
 
 namespace nucleate {
 
-/// How long a search for medoids or sites goes on. Each level ends where no single swap helps.
+/// How long a search goes on. For medoids and sites, each level ends where no single swap helps.
 enum class Effort {
-  low,     ///< The first such place.
-  medium,  ///< The best of it and of a brief attempt to leave it.
-  high,    ///< Many attempts, whose best parts are combined.
+  low,     ///< Briefly: for medoids, to the first such place.
+  medium,  ///< With a brief attempt to leave that.
+  high,    ///< With many attempts.
 };
 
 /// Rejects an unknown name, listing the known ones.

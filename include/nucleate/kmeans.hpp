@@ -8,14 +8,16 @@
 #include <string>
 #include <vector>
 
+#include "nucleate/effort.hpp"
 #include "nucleate/execution.hpp"
 #include "nucleate/matrix.hpp"
+#include "nucleate/metric.hpp"
 #include "nucleate/stop_reason.hpp"
 
 namespace nucleate {
 
 enum class Algorithm {
-  automatic,  ///< The library's choice: the optimum for one column, and else Lloyd.
+  automatic,  ///< The quickest way to a low loss. From given centres it is Lloyd.
   lloyd,      ///< Exactly Lloyd's iterations.
 };
 
@@ -42,7 +44,14 @@ struct KMeansOptions {
   double tol = 1e-4;
   std::uint64_t seed = 0;
   Algorithm algorithm = Algorithm::automatic;
+  Effort effort = Effort::medium;  ///< For `Algorithm::automatic`.
+  /// Or `Metric::cosine`: then the loss is the weighted sum of 1 - cos, and centres have length 1.
+  Metric metric = Metric::euclidean;
   EmptyClusters empty_clusters = EmptyClusters::relocate;
+  /// Hard limits on the rows of a cluster; a `size_max` of 0 is none. Labels then keep to these,
+  /// and so are not all the nearest centre.
+  std::size_t size_min = 0;
+  std::size_t size_max = 0;
   /// One per row, or none.
   std::span<const double> weights = {};
   Execution execution = {};

@@ -8,5 +8,6 @@
 #include "nucleate/kmeans.hpp"
 #include "nucleate/kmedoids.hpp"
 #include "nucleate/matrix.hpp"
+#include "nucleate/minibatch.hpp"
 #include "nucleate/p_median.hpp"
 #include "nucleate/subcluster.hpp"

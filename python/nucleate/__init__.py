@@ -4,6 +4,7 @@ from nucleate._assign import assign
 from nucleate._batch import KMeansBatchResult, kmeans_batch
 from nucleate._kmeans import KMeans
 from nucleate._kmedoids import KMedoids
+from nucleate._minibatch import MiniBatchKMeans
 from nucleate._native import __version__, devices, instruction_sets
 from nucleate._p_median import PMedianResult, p_median
 from nucleate._selftest import SelfTestResult, selftest
@@ -13,6 +14,7 @@ __all__ = [
     "KMeans",
     "KMeansBatchResult",
     "KMedoids",
+    "MiniBatchKMeans",
     "PMedianResult",
     "SelfTestResult",
     "SubclusterKMeans",

@@ -32,7 +32,11 @@ def kmeans_batch(
     tol: float = 1e-4,
     random_state: RandomState = None,
     algorithm: str = "auto",
+    effort: str = "medium",
+    metric: str = "euclidean",
     empty_clusters: str = "relocate",
+    size_min: int | None = None,
+    size_max: int | None = None,
     sample_weight: ArrayLike | None = None,
     device: str = "auto",
     n_threads: int | None = None,
@@ -50,7 +54,9 @@ def kmeans_batch(
     init : {"k-means++", "random"} or array-like, default="k-means++"
         Centres of shape (n_problems, n_clusters, n_features), or one set for all.
     sample_weight : array-like of shape (n_problems, n_samples) or (n_samples,), optional
-    n_init, max_iter, tol, random_state, algorithm, empty_clusters, device, n_threads, max_memory
+    n_init, max_iter, tol, random_state, algorithm, effort, metric, empty_clusters
+        As for `KMeans`.
+    size_min, size_max, device, n_threads, max_memory
         As for `KMeans`.
     """
     reject_masked(X, "X")
@@ -62,7 +68,18 @@ def kmeans_batch(
         _all_weights(sample_weight, stack.shape[:2]),
         None if isinstance(init, str) else _all_centers(init, len(stack), n_clusters),
         kmeans_options(
-            n_clusters, init, n_init, max_iter, tol, random_state, algorithm, empty_clusters
+            n_clusters,
+            init,
+            n_init,
+            max_iter,
+            tol,
+            random_state,
+            algorithm,
+            empty_clusters,
+            effort,
+            metric,
+            size_min,
+            size_max,
         ),
         settings_from(following(X, device), n_threads, max_memory),
     )

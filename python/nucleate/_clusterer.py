@@ -2,6 +2,8 @@ from __future__ import annotations
 
 import sys
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from numpy.typing import ArrayLike
@@ -35,12 +37,8 @@ class Clusterer(
         self: Fitted, X: ArrayLike, y: Any = None, sample_weight: ArrayLike | None = None
     ) -> Fitted:
         """Cluster the rows of `X`. If that fails, the estimator stays as it was."""
-        before = dict(vars(self))
-        try:
+        with self._unchanged_on_failure():
             self._fit(X, sample_weight)
-        except BaseException:
-            self.__dict__ = before
-            raise
         if self.verbose:
             outcome = f"{self.n_iter_} iterations ({self.stop_reason_}), inertia {self.inertia_}"
             print(outcome, file=sys.stderr)
@@ -65,6 +63,15 @@ class Clusterer(
     @abstractmethod
     def _fit(self, X: ArrayLike, sample_weight: ArrayLike | None) -> None:
         """Set the fitted attributes."""
+
+    @contextmanager
+    def _unchanged_on_failure(self) -> Iterator[None]:
+        before = dict(vars(self))
+        try:
+            yield
+        except BaseException:
+            self.__dict__ = before
+            raise
 
     def _check_fitted(self) -> None:
         if not self.__sklearn_is_fitted__():

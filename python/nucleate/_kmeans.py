@@ -5,9 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.utils import check_random_state
 
 from nucleate import _native
 from nucleate._arrays import Floats, as_matrix, as_points, as_weights
@@ -16,6 +14,7 @@ from nucleate._means import MeansClusterer
 from nucleate._parameters import (
     RandomState,
     count_or_auto,
+    generator_of,
     kmeans_options,
     progress_line,
     settings_from,
@@ -23,7 +22,7 @@ from nucleate._parameters import (
 
 
 class KMeans(MeansClusterer):
-    """Exact k-means clustering, with the parameters of `sklearn.cluster.KMeans`.
+    """k-means clustering, with the parameters of `sklearn.cluster.KMeans`.
 
     Parameters
     ----------
@@ -39,14 +38,20 @@ class KMeans(MeansClusterer):
     verbose : int, default=0
         1 shows a progress bar on standard error, and how the fit ended.
     random_state : int, RandomState, Generator or None, default=None
-        An integer gives the same bytes on any machine and thread count.
+        An integer gives the same bytes on any CPU and thread count.
     copy_x : bool, default=True
         Has no effect: the input is never changed.
     algorithm : {"auto", "lloyd", "elkan"}, default="auto"
-        "auto" finds the optimum of one column, unless `init` gives centres. Otherwise all run
-        Lloyd's iterations in this version; name "lloyd" to keep to them in later ones.
+        "auto" is the quickest way to a low loss; from given centres it is Lloyd. The other two are
+        exactly Lloyd's iterations.
+    effort : {"low", "medium", "high"}, default="medium"
+        How long "auto" searches.
+    metric : {"euclidean", "cosine"}, default="euclidean"
+        With "cosine", the loss is the weighted sum of 1 - cos, and centres have unit length.
     empty_clusters : {"relocate", "keep"}, default="relocate"
         An empty cluster takes the row farthest from its centre, or keeps its own centre.
+    size_min, size_max : int or None, default=None
+        Hard limits on the rows in a cluster of `labels_`. `predict` ignores them.
     device : str, default="auto"
         "cpu", "cuda", "ascend", "cuda:1", or "auto": wherever `X` is. "cpu:NAME" forces one of
         `instruction_sets()`.
@@ -60,7 +65,7 @@ class KMeans(MeansClusterer):
     cluster_centers_ : ndarray of shape (n_clusters, n_features)
         float32 for float32 and narrower input, else float64.
     labels_ : ndarray of shape (n_samples,)
-        Each row's nearest centre: always equal to `predict(X)`.
+        Each row's nearest centre, and so equal to `predict(X)`, unless there are size limits.
     inertia_ : float
         The weighted sum of squared distances over all rows.
     n_iter_ : int
@@ -83,7 +88,11 @@ class KMeans(MeansClusterer):
         random_state: RandomState = None,
         copy_x: bool = True,
         algorithm: str = "auto",
+        effort: str = "medium",
+        metric: str = "euclidean",
         empty_clusters: str = "relocate",
+        size_min: int | None = None,
+        size_max: int | None = None,
         device: str = "auto",
         n_threads: int | None = None,
         max_memory: int | None = None,
@@ -97,7 +106,11 @@ class KMeans(MeansClusterer):
         self.random_state = random_state
         self.copy_x = copy_x
         self.algorithm = algorithm
+        self.effort = effort
+        self.metric = metric
         self.empty_clusters = empty_clusters
+        self.size_min = size_min
+        self.size_max = size_max
         self.device = device
         self.n_threads = n_threads
         self.max_memory = max_memory
@@ -114,6 +127,10 @@ class KMeans(MeansClusterer):
             self.random_state,
             self.algorithm,
             self.empty_clusters,
+            self.effort,
+            self.metric,
+            self.size_min,
+            self.size_max,
         )
         with progress_line() if self.verbose else nullcontext() as show:
             settings = settings_from(self.device, self.n_threads, self.max_memory, show)
@@ -124,16 +141,15 @@ class KMeans(MeansClusterer):
                 )
             )
             best = min(runs, key=lambda run: run[2])
-        self._keep(best)
+        self._metric = self.metric
+        self._keep(best, warns=self.size_max is None)
 
     def _given_centers(self, points: Any, n_init: int) -> Iterator[Floats | None]:
         """The start of each call to the extension; None lets it seed and restart by itself."""
         if isinstance(self.init, str):
             yield None
         elif callable(self.init):
-            state = self.random_state
-            if not isinstance(state, np.random.Generator):
-                state = check_random_state(state)
+            state = generator_of(self.random_state)
             for _ in range(n_init or 10):
                 yield as_matrix(self.init(points, self.n_clusters, random_state=state), "init")
         else:

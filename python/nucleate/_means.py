@@ -23,33 +23,37 @@ class MeansClusterer(Clusterer):
     device: str
     n_threads: int | None
     max_memory: int | None
+    _metric = "euclidean"
+    """That of the fit."""
 
     def predict(self, X: ArrayLike) -> Labels:
         """Return each row's nearest centre. Ties go to the lowest index."""
-        points, centers, settings = self._query(X)
-        if isinstance(points, np.ndarray):
-            return like(X, _native.predict(points, centers, settings))
+        points, centers, metric, settings = self._query(X)
+        if isinstance(points, np.ndarray) or metric == "cosine":
+            return like(X, _native.predict(points, centers, metric, settings))
         labels: Labels = empty_beside(points, (len(points),), np.int32)
-        _native.assign(points, centers, labels, None, settings)
+        _native.assign(points, centers, metric, 1, labels, None, settings)
         return like(X, labels)
 
     def transform(self, X: ArrayLike) -> Floats:
-        """Return the Euclidean distance from each row to each centre."""
-        points, centers, settings = self._query(X)
+        """Return the distance from each row to each centre: Euclidean, or 1 - cos."""
+        points, centers, metric, settings = self._query(X)
         dtype = np.promote_types(points.dtype, centers.dtype)
-        distances: Floats = empty_beside(points, (len(points), len(centers)), dtype)
-        _native.transform(points, centers, distances, settings)
+        beside = None if metric == "cosine" else points
+        distances: Floats = empty_beside(beside, (len(points), len(centers)), dtype)
+        _native.transform(points, centers, metric, distances, settings)
         return like(X, distances)
 
     def score(self, X: ArrayLike, y: Any = None, sample_weight: ArrayLike | None = None) -> float:
         """Return minus the inertia of `X`, so that higher is better."""
-        points, centers, settings = self._query(X)
-        return -_native.inertia(points, centers, as_weights(sample_weight, len(points)), settings)
+        points, centers, metric, settings = self._query(X)
+        weights = as_weights(sample_weight, len(points))
+        return -_native.inertia(points, centers, metric, weights, settings)
 
-    def _keep(self, fit: _Fit) -> None:
+    def _keep(self, fit: _Fit, warns: bool = True) -> None:
         self.cluster_centers_, self.labels_, self.inertia_, self.n_iter_ = fit[:4]
         self.stop_reason_, self.device_, n_empty = fit[4:]
-        if n_empty:
+        if n_empty and warns:
             n_clusters = len(self.cluster_centers_)
             warnings.warn(
                 f"Number of distinct clusters ({n_clusters - n_empty}) found smaller than "
@@ -58,11 +62,12 @@ class MeansClusterer(Clusterer):
                 stacklevel=4,
             )
 
-    def _query(self, X: ArrayLike) -> tuple[Points, Floats, Settings]:
+    def _query(self, X: ArrayLike) -> tuple[Points, Floats, str, Settings]:
         self._check_fitted()
         return (
             as_points(X, self.device, self),
             as_matrix(self.cluster_centers_, "cluster_centers_"),
+            self._metric,
             settings_from(self.device, self.n_threads, self.max_memory),
         )
 

@@ -13,6 +13,9 @@ _Compression: TypeAlias = tuple[str, int, float, str]
 _Costs: TypeAlias = Floats | tuple[int, int, Callable[[int, int], float]]
 _Distance: TypeAlias = tuple[str, list[float]]
 _Fit: TypeAlias = tuple[Floats, Labels, float, int, str, str, int]
+_MiniBatchOptions: TypeAlias = tuple[
+    int, bool, int, int, int, int, float, int | None, float, bool, int
+]
 _Weights: TypeAlias = NDArray[np.float64] | None
 
 def instruction_sets() -> list[str]: ...
@@ -49,12 +52,31 @@ def subcluster(
     seed: int,
     settings: Settings,
 ) -> tuple[_Fit, int, int]: ...
-def predict(points: Points, centers: Floats, settings: Settings, /) -> Labels: ...
+def minibatch(
+    points: Points,
+    weights: _Weights,
+    centers: Floats | None,
+    options: _MiniBatchOptions,
+    is_partial: bool,
+    state: tuple[Floats, list[float], int] | None,
+    settings: Settings,
+) -> tuple[_Fit, list[float], int]: ...
+def predict(points: Points, centers: Floats, metric: str, settings: Settings, /) -> Labels: ...
 def assign(
-    points: Points, centers: Floats, labels: Any, distances: Any, settings: Settings
+    points: Points,
+    centers: Floats,
+    metric: str,
+    top: int,
+    labels: Any,
+    distances: Any,
+    settings: Settings,
 ) -> None: ...
-def inertia(points: Points, centers: Floats, weights: _Weights, settings: Settings) -> float: ...
-def transform(points: Points, centers: Floats, out: Any, settings: Settings, /) -> None: ...
+def inertia(
+    points: Points, centers: Floats, metric: str, weights: _Weights, settings: Settings
+) -> float: ...
+def transform(
+    points: Points, centers: Floats, metric: str, out: Any, settings: Settings, /
+) -> None: ...
 def kmedoids(
     data: _Costs,
     metric: str | None,

@@ -12,7 +12,7 @@ from sklearn.utils import check_random_state
 
 ShowBar = Callable[[str], None]
 Settings = tuple[str, int, int, ShowBar | None, bool]
-KMeansOptions = tuple[int, bool, int, int, float, int, bool, bool]
+KMeansOptions = tuple[int, bool, int, int, float, int, bool, bool, str, str, int, int]
 RandomState = int | np.random.RandomState | np.random.Generator | None
 
 
@@ -61,6 +61,13 @@ def seed_from(random_state: RandomState) -> int:
     return int(check_random_state(random_state).random_sample() * 2**53)
 
 
+def generator_of(random_state: RandomState) -> Any:
+    """What a user's `init` function is given."""
+    if isinstance(random_state, np.random.Generator):
+        return random_state
+    return check_random_state(random_state)
+
+
 def kmeans_options(
     n_clusters: Any,
     init: Any,
@@ -70,6 +77,10 @@ def kmeans_options(
     random_state: RandomState,
     algorithm: Any,
     empty_clusters: Any,
+    effort: Any,
+    metric: Any,
+    size_min: Any,
+    size_max: Any,
 ) -> KMeansOptions:
     is_seeded = isinstance(init, str)
     return (
@@ -81,6 +92,10 @@ def kmeans_options(
         seed_from(random_state) if is_seeded else 0,
         one_of("algorithm", algorithm, "auto", "lloyd", "elkan") != "auto",
         one_of("empty_clusters", empty_clusters, "relocate", "keep") == "keep",
+        name_of("effort", effort),
+        name_of("metric", metric),
+        0 if size_min is None else whole_number("size_min", size_min, least=0),
+        0 if size_max is None else whole_number("size_max", size_max),
     )
 
 

@@ -73,7 +73,8 @@ void with_job(const Batch& batch, std::size_t index, std::size_t others,
   // Rows that lie apart would waste most of each cache line, pass after pass.
   const bool is_copied = is_part || (all.stride() > all.cols() && batch.max_memory == 0);
   const std::size_t held_bytes =
-      others + (is_copied ? problem.size() * (all.cols() * size_of(all.type()) + 12) : 0);
+      others + problem.held_bytes +
+      (is_copied ? problem.size() * (all.cols() * size_of(all.type()) + 12) : 0);
   check_budget(batch.max_memory, held_bytes);
   Matrix copy;
   if (is_copied) copy = is_part ? gather_rows(all, problem.rows) : Matrix(all.type(), all);

@@ -17,6 +17,7 @@ struct BatchProblem {
   /// If any, only these rows take part, in this order. They must have been checked.
   std::span<const std::size_t> rows;
   std::size_t n_clusters;
+  std::size_t held_bytes = 0;  ///< By its solver.
 
   std::size_t size() const { return rows.empty() ? points.rows() : rows.size(); }
 };

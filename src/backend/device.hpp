@@ -17,6 +17,7 @@ struct Device {
   int index = 0;
   Trial trial = Trial::none;
 
+  bool is_accelerator() const { return kind == Kind::cuda || kind == Kind::ascend; }
   /// Whether it can read these rows where they are.
   bool can_read(MatrixView points) const {
     return !points.gpu() || (kind == Kind::cuda && index == *points.gpu());

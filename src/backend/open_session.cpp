@@ -27,6 +27,10 @@ void check_centers(const Job& job, MatrixView centers) {
   check_values(centers, magnitudes_of(centers), kCentersName);
 }
 
+void Session::rank(MatrixView /*centers*/, std::int32_t* /*labels*/, double* /*distances*/) {
+  throw std::logic_error("this back end does not rank centres");
+}
+
 std::unique_ptr<Session> open_session(const Job& job, std::string_view name, Workers& workers) {
   const Device device = device_named(name, job.points);
   if (device.kind == Device::Kind::cuda) return cuda::open_session(job, device, workers);

@@ -47,6 +47,10 @@ struct Job {
   std::size_t held_bytes = 0;
   /// Whether the rows or centres come from rows that were checked, and so may all be tiny.
   bool is_derived = false;
+  /// Whether the rows have unit length, and the centres are to keep it. Back ends need not care.
+  bool is_spherical = false;
+  /// Above 1, the query is for `rank`.
+  std::size_t top = 1;
 };
 
 struct Draw {
@@ -102,6 +106,9 @@ class Session {
   /// Writes the Euclidean distance of every row to every centre, row by row. Alone among these
   /// results, it may differ between back ends, by the rounding of `center_type`.
   virtual void all_distances(MatrixView centers, void* out, ElementType out_type) = 0;
+  /// Writes each row's `Job::top` nearest centres in order, and their Euclidean distances. Only the
+  /// back ends on the host have it.
+  virtual void rank(MatrixView centers, std::int32_t* labels, double* distances);
 };
 
 /// For back ends: a query's centres are checked when they come.

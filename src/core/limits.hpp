@@ -10,6 +10,7 @@ inline constexpr std::size_t kMaxCols = std::size_t{1} << 26;
 inline constexpr std::size_t kMaxClusters = std::size_t{1} << 26;
 /// For medoids, and for the sites of a p-median problem.
 inline constexpr std::size_t kMaxClients = std::size_t{1} << 30;
+inline constexpr std::size_t kMaxRowsWithSizeLimits = std::size_t{1} << 31;
 inline constexpr std::size_t kMaxThreads = 1024;
 /// The most seeds or candidates that one step of seeding brings.
 inline constexpr std::size_t kMaxSeedBatch = 1024;

@@ -34,8 +34,10 @@ Weights::Weights(std::span<const double> values, std::size_t rows) {
 Weights::Weights(std::vector<double> derived) : own_(std::move(derived)) {
   if (own_.empty()) return;
   values_ = own_.data();
-  const auto [smallest, largest] = std::ranges::minmax(own_);
-  magnitudes_ = {smallest, largest};
+  magnitudes_ = kNoMagnitudes;
+  for (const double weight : own_) {
+    if (weight > 0) magnitudes_ = merged(magnitudes_, {weight, weight});
+  }
 }
 
 Weights Weights::of_rows(std::span<const std::size_t> rows) const {

@@ -14,7 +14,7 @@ class Weights {
   Weights() = default;
   /// Views `values`, which must outlive it. Rejects a wrong count, or a weight out of range.
   Weights(std::span<const double> values, std::size_t rows);
-  /// Takes over positive weights that come from checked ones, or none.
+  /// Takes over weights that come from checked ones, or none.
   explicit Weights(std::vector<double> derived);
   Weights(const Weights&) = delete;
   Weights& operator=(const Weights&) = delete;

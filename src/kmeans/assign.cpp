@@ -1,98 +1,156 @@
 #include "nucleate/assign.hpp"
 
+#include <algorithm>
+#include <optional>
+
 #include "backend/gpu_memory.hpp"
 #include "backend/session.hpp"
 #include "core/buffer.hpp"
+#include "core/errors.hpp"
 #include "core/typed_rows.hpp"
 #include "core/validation.hpp"
+#include "kmeans/unit_rows.hpp"
 
 namespace nucleate {
 namespace {
 
-/// Checks the input, then calls `body` with a session and the centres as that session needs them.
-template <class Body>
-auto query(MatrixView points, MatrixView centers, std::span<const double> weight_values,
-           const Execution& execution, const Body& body, bool discards_labels = false) {
-  Workers workers(execution);
-  check_against_centers(points, centers);
-  const OnHost readable(points, device_named(execution.device, points));
-  points = readable;
-  const ElementType type = points.type() == centers.type() ? points.type() : ElementType::float64;
-  Matrix copy;
-  if (centers.type() != type || centers.stride() != centers.cols()) {
-    copy = Matrix(type, centers);
-    centers = copy;
+/// Checked rows and centres, and a session on them.
+class Query {
+ public:
+  struct Extras {
+    std::span<const double> weights = {};
+    bool discards_labels = false;
+    std::size_t top = 1;
+  };
+
+  Query(MatrixView points, MatrixView centers, const Execution& execution, Metric metric,
+        const Extras& extras)
+      : workers_(execution), centers_(centers) {
+    check_against_centers(points, centers);
+    if (extras.top == 0 || extras.top > centers.rows()) {
+      reject("top must be from 1 to the ", centers.rows(), " centres, not ", extras.top);
+    }
+    std::string device = following(points, execution).device;
+    const Device wanted = device_named(device);
+    if (extras.top > 1 && wanted.is_accelerator()) {
+      check_device(wanted);
+      device = "cpu";
+    }
+    points = readable_.emplace(points, device_named(is_spherical(metric) ? "cpu" : device));
+    weights_.emplace(extras.weights, points.rows());
+    if (is_spherical(metric)) {
+      points = units_.emplace(points, execution.max_memory, workers_).view();
+      centers_ = copy_ = unit_centers(centers.type(), centers);
+    }
+    const ElementType type = points.type() == centers.type() ? points.type() : ElementType::float64;
+    if (centers_.type() != type || centers_.stride() != centers_.cols()) {
+      centers_ = copy_ = Matrix(type, centers_);
+    }
+    workers_.report({"labelling"});
+    session_ = open_session({.points = points,
+                             .weights = units_ ? units_->without_zero_rows(*weights_) : *weights_,
+                             .purpose = Purpose::query,
+                             .n_clusters = centers.rows(),
+                             .center_type = type,
+                             .max_memory = execution.max_memory,
+                             .discards_labels = extras.discards_labels,
+                             .held_bytes = units_ ? units_->bytes() : 0,
+                             .top = extras.top},
+                            device, workers_);
   }
-  const Weights weights(weight_values, points.rows());
-  workers.report({"labelling"});
-  const auto session = open_session({.points = points,
-                                     .weights = weights,
-                                     .purpose = Purpose::query,
-                                     .n_clusters = centers.rows(),
-                                     .center_type = type,
-                                     .max_memory = execution.max_memory,
-                                     .discards_labels = discards_labels},
-                                    execution.device, workers);
-  return body(*session, centers);
-}
+
+  std::vector<std::int32_t> labels() {
+    session_->assign(centers_);
+    std::vector<std::int32_t> labels = session_->take_labels();
+    if (units_) units_->label_zero_rows(labels);
+    return labels;
+  }
+
+  void write(std::size_t top, std::span<std::int32_t> labels, std::span<double> distances) {
+    if (top > 1) {
+      session_->rank(centers_, labels.data(), distances.data());
+    } else {
+      session_->assign(centers_);
+      session_->write_labels(labels.data());
+      if (!distances.empty()) session_->write_distances(centers_, distances.data());
+    }
+    if (!units_) return;
+    units_->label_zero_rows(labels, top);
+    if (!distances.empty()) units_->to_cosine(distances, top);
+  }
+
+  double inertia() {
+    session_->assign(centers_);
+    const double squares = session_->loss(centers_).value();
+    return units_ ? units_->loss(squares, *weights_) : squares;
+  }
+
+  template <class Out>
+  void transform(std::span<Out> out) {
+    session_->all_distances(centers_, out.data(), kElementType<Out>);
+    if (units_) units_->to_cosine(out, centers_.rows());
+  }
+
+ private:
+  Workers workers_;
+  MatrixView centers_;
+  Matrix copy_;
+  std::optional<OnHost> readable_;
+  std::optional<Weights> weights_;
+  std::optional<UnitRows> units_;
+  std::unique_ptr<Session> session_;
+};
 
 template <class Out>
 void transform_into(MatrixView points, MatrixView centers, std::span<Out> out,
-                    const Execution& execution) {
-  query(points, centers, {}, execution, [&](Session& session, MatrixView prepared) {
-    check_output_size(out.size(), points.rows(), centers.rows());
-    session.all_distances(prepared, out.data(), kElementType<Out>);
-  });
+                    const Execution& execution, Metric metric) {
+  Query query(points, centers, execution, metric, {});
+  check_output_size(out.size(), points.rows(), centers.rows());
+  query.transform(out);
 }
 
 }  // namespace
 
-std::vector<std::int32_t> predict(MatrixView points, MatrixView centers,
-                                  const Execution& execution) {
-  return query(points, centers, {}, execution, [](Session& session, MatrixView prepared) {
-    session.assign(prepared);
-    return session.take_labels();
-  });
+std::vector<std::int32_t> predict(MatrixView points, MatrixView centers, const Execution& execution,
+                                  Metric metric) {
+  return Query(points, centers, execution, metric, {}).labels();
 }
 
-Assignment assign(MatrixView points, MatrixView centers, const Execution& execution) {
-  return query(points, centers, {}, execution, [&](Session& session, MatrixView prepared) {
-    session.assign(prepared);
-    std::vector<double> distances = large_vector(points.rows(), 0.0);
-    session.write_distances(prepared, distances.data());
-    return Assignment{session.take_labels(), std::move(distances)};
-  });
+Assignment assign(MatrixView points, MatrixView centers, const Execution& execution,
+                  Metric metric) {
+  Query query(points, centers, execution, metric, {});
+  Assignment result{large_vector<std::int32_t>(points.rows(), 0), large_vector(points.rows(), 0.0)};
+  query.write(1, result.labels, result.distances);
+  return result;
 }
 
 void assign(MatrixView points, MatrixView centers, std::span<std::int32_t> labels,
-            std::span<double> distances, const Execution& execution) {
-  const auto write = [&](Session& session, MatrixView prepared) {
-    check_output_size(labels.size(), points.rows(), 1);
-    if (!distances.empty()) check_output_size(distances.size(), points.rows(), 1);
-    session.assign(prepared);
-    session.write_labels(labels.data());
-    if (!distances.empty()) session.write_distances(prepared, distances.data());
-  };
-  query(points, centers, {}, execution, write, /*discards_labels=*/true);
+            std::span<double> distances, const Execution& execution, Metric metric) {
+  assign(points, centers, 1, labels, distances, execution, metric);
+}
+
+void assign(MatrixView points, MatrixView centers, std::size_t top, std::span<std::int32_t> labels,
+            std::span<double> distances, const Execution& execution, Metric metric) {
+  Query query(points, centers, execution, metric, {.discards_labels = top == 1, .top = top});
+  check_output_size(labels.size(), points.rows(), top);
+  if (top > 1 || !distances.empty()) check_output_size(distances.size(), points.rows(), top);
+  query.write(top, labels, distances);
 }
 
 double inertia(MatrixView points, MatrixView centers, std::span<const double> weights,
-               const Execution& execution) {
-  const auto loss = [](Session& session, MatrixView prepared) {
-    session.assign(prepared);
-    return session.loss(prepared).value();
-  };
-  return query(points, centers, weights, execution, loss, /*discards_labels=*/true);
+               const Execution& execution, Metric metric) {
+  return Query(points, centers, execution, metric, {.weights = weights, .discards_labels = true})
+      .inertia();
 }
 
 void transform(MatrixView points, MatrixView centers, std::span<float> out,
-               const Execution& execution) {
-  transform_into(points, centers, out, execution);
+               const Execution& execution, Metric metric) {
+  transform_into(points, centers, out, execution, metric);
 }
 
 void transform(MatrixView points, MatrixView centers, std::span<double> out,
-               const Execution& execution) {
-  transform_into(points, centers, out, execution);
+               const Execution& execution, Metric metric) {
+  transform_into(points, centers, out, execution, metric);
 }
 
 }  // namespace nucleate

@@ -4,7 +4,7 @@
 #include "backend/gpu_memory.hpp"
 #include "core/errors.hpp"
 #include "core/typed_rows.hpp"
-#include "kmeans/options.hpp"
+#include "kmeans/problem.hpp"
 #include "kmeans/restarts.hpp"
 
 namespace nucleate {
@@ -39,24 +39,27 @@ std::vector<KMeansResult> kmeans_batch(std::span<const MatrixView> problems,
                                        const KMeansOptions& options) {
   Workers workers(options.execution);
   check_sizes(problems, options);
-  std::deque<Weights> weights;
-  std::deque<OnHost> on_host;
+  KMeansOptions shared = options;
+  shared.execution = following(problems[0], options.execution);
+  std::deque<Problem> prepared;
   std::vector<BatchProblem> batch;
-  std::span<const double> weights_left = options.weights;
-  for (const MatrixView points : problems) {
-    const auto own = weights_left.first(weights_left.empty() ? 0 : points.rows());
-    weights_left = weights_left.subspan(own.size());
-    naming_problem(batch.size(), [&] {
-      check_options(points, options_for(batch.size(), options));
-      weights.emplace_back(own, points.rows());
-    });
-    batch.push_back({on_host.emplace_back(points), &weights.back(), {}, options.n_clusters});
+  std::size_t copied_bytes = 0;
+  for (std::size_t first_row = 0; const MatrixView points : problems) {
+    KMeansOptions own = options_for(batch.size(), shared);
+    if (!own.weights.empty()) own.weights = own.weights.subspan(first_row, points.rows());
+    first_row += points.rows();
+    naming_problem(batch.size(), [&] { prepared.emplace_back(points, own, false, workers); });
+    const Job& job = prepared.back().job();
+    const std::size_t own_bytes = bytes_beside_session(job, own);
+    copied_bytes += job.held_bytes - own_bytes;
+    batch.push_back({job.points, &job.weights, {}, options.n_clusters, own_bytes});
   }
   std::vector<KMeansResult> results(problems.size());
-  fit_batch({batch, options.execution.max_memory, 0},
-            following(problems[0], options.execution).device, workers,
-            [&](std::size_t problem, const Job& job, Session& session, Workers& own) {
-              results[problem] = best_of_restarts(job, options_for(problem, options), session, own);
+  fit_batch({batch, options.execution.max_memory, copied_bytes}, shared.execution.device, workers,
+            [&](std::size_t problem, Job job, Session& session, Workers& own) {
+              job.is_spherical = prepared[problem].job().is_spherical;
+              results[problem] = best_of_restarts(job, options_for(problem, shared), &session, own);
+              prepared[problem].translate(results[problem]);
             });
   return results;
 }

@@ -6,6 +6,7 @@
 #include "core/typed_rows.hpp"
 #include "kmeans/relocation.hpp"
 #include "kmeans/rounding_noise.hpp"
+#include "kmeans/unit_rows.hpp"
 
 namespace nucleate {
 namespace {
@@ -25,8 +26,9 @@ bool moved_at_most(double limit, MatrixView from, MatrixView to,
 
 }  // namespace
 
-KMeansResult Lloyd::run(Matrix centers) {
+KMeansResult Lloyd::run(Matrix centers, std::size_t passes) {
   KMeansResult result;
+  result.n_iter = passes;
   Matrix previous;
   Matrix before_previous;
   std::optional<StopReason> stop;
@@ -78,6 +80,7 @@ std::vector<std::size_t> Lloyd::update(MatrixView previous, Matrix& centers) {
       const std::size_t c = changed[i];
       if (sums.is_empty(c)) continue;
       sums.write_mean(c, centers);
+      if (job_.is_spherical) normalise_center(centers, c);
       if (rounds_products && within_rounding(previous, c, centers, c)) {
         convert_row(previous, c, mutable_row_of<double>(centers, c));
       }

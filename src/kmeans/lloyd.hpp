@@ -16,8 +16,9 @@ class Lloyd {
   Lloyd(const Job& job, const KMeansOptions& options, Session& session, Workers& workers)
       : job_(job), options_(options), session_(session), workers_(workers) {}
 
-  /// One run from `centers`. Fills in all of the result but the sizes and the device.
-  KMeansResult run(Matrix centers);
+  /// One run from `centers`, which took `passes`. Fills in all of the result but the sizes and the
+  /// device.
+  KMeansResult run(Matrix centers, std::size_t passes = 0);
 
  private:
   /// Moves `centers`, a copy of `previous`, to their means. Returns those that may have moved.

@@ -2,10 +2,31 @@
 
 #include <cmath>
 
+#include "core/arithmetic.hpp"
 #include "core/errors.hpp"
+#include "core/limits.hpp"
 #include "core/validation.hpp"
 
 namespace nucleate {
+namespace {
+
+void check_size_limits(std::size_t rows, const KMeansOptions& options) {
+  const std::size_t k = options.n_clusters;
+  if (options.size_min > rows / k) {
+    reject("size_min cannot be met: ", k, " clusters x ", options.size_min, " is more than the ",
+           rows, " rows; it can be at most ", rows / k);
+  }
+  if (options.size_max != 0 && options.size_max < ceil_div(rows, k)) {
+    reject("size_max cannot be met: ", k, " clusters x ", options.size_max, " = ",
+           k * options.size_max, " is fewer than the ", rows, " rows; it must be at least ",
+           ceil_div(rows, k));
+  }
+  if (has_size_limits(options) && rows > kMaxRowsWithSizeLimits) {
+    reject("there are ", rows, " rows; with size limits there can be ", kMaxRowsWithSizeLimits);
+  }
+}
+
+}  // namespace
 
 void check_options(MatrixView points, const KMeansOptions& options) {
   check_shape(points, kPointsName);
@@ -15,6 +36,7 @@ void check_options(MatrixView points, const KMeansOptions& options) {
   if (!(options.tol >= 0) || std::isinf(options.tol)) {
     reject("tol must be finite and not negative, not ", options.tol);
   }
+  check_size_limits(points.rows(), options);
   if (const auto& centers = options.initial_centers) {
     if (centers->rows() != k || centers->cols() != points.cols()) {
       reject("the shape of the initial centres is ", centers->rows(), " x ", centers->cols(),

@@ -27,34 +27,18 @@ std::size_t centers_per_group(std::size_t clusters, std::size_t cols) {
   return std::max<std::size_t>(std::min(8 * met, 2 * clusters), 128);
 }
 
-KMeansResult fit(const Job& job, const KMeansOptions& options, Workers& workers) {
-  return best_of_restarts(job, options, *open_session(job, options.execution.device, workers),
-                          workers);
-}
-
 KMeansResult fit_local_centers(Compressed local, const KMeansOptions& options, Workers& workers) {
   const std::size_t bytes = bytes_of(local);
   const Weights weights(std::move(local.weights));
-  return fit({.points = local.points,
-              .weights = weights,
-              .purpose = Purpose::fit,
-              .n_clusters = options.n_clusters,
-              .center_type = local.points.type(),
-              .max_memory = options.execution.max_memory,
-              .held_bytes = bytes,
-              .is_derived = true},
-             options, workers);
-}
-
-/// Gives `result` the labels and the loss of all rows.
-void label_rows(Job job, std::string_view device, Workers& workers, KMeansResult& result) {
-  workers.report({"labelling"});
-  job.purpose = Purpose::query;
-  const auto session = open_session(job, device, workers);
-  session->assign(result.centers);
-  result.inertia = session->loss(result.centers).value();
-  result.labels = session->take_labels();
-  result.sizes = sizes_of(result.labels, job.n_clusters);
+  return best_of_restarts({.points = local.points,
+                           .weights = weights,
+                           .purpose = Purpose::fit,
+                           .n_clusters = options.n_clusters,
+                           .center_type = local.points.type(),
+                           .max_memory = options.execution.max_memory,
+                           .held_bytes = bytes,
+                           .is_derived = true},
+                          options, nullptr, workers);
 }
 
 }  // namespace
@@ -77,6 +61,7 @@ SubclusterResult subcluster(MatrixView points, const SubclusterOptions& options)
                        .max_iter = options.max_iter,
                        .tol = options.tol,
                        .seed = options.seed,
+                       .algorithm = points.cols() == 1 ? Algorithm::automatic : Algorithm::lloyd,
                        .execution = options.execution};
   check_options(points, kmeans);
   const Weights weights(options.weights, points.rows());
@@ -102,7 +87,7 @@ SubclusterResult subcluster(MatrixView points, const SubclusterOptions& options)
     kmeans.initial_centers = clusters.centers;
     clusters.labels = {};
   }
-  clusters = fit(all_rows, kmeans, workers);
+  clusters = best_of_restarts(all_rows, kmeans, nullptr, workers);
   return result;
 }
 

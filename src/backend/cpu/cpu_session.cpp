@@ -105,6 +105,27 @@ class CpuSession final : public Session {
         });
   }
 
+  void rank(MatrixView centers, std::int32_t* labels, double* distances) override {
+    store_.admit_centers(centers);
+    Panels<T> panels(store_, centers.rows());
+    Method method = store_.plan().method;
+    Centers<T> packed = panels.pack(method, row_of<T>(centers, 0));
+    if (method == Method::code_panels &&
+        store_.costs().loses_to_floats(method, store_.try_codes(packed))) {
+      method = store_.plan().fallback;
+      packed = panels.pack(method, row_of<T>(centers, 0));
+    }
+    const std::size_t top = store_.job().top;
+    store_.scan(
+        method, packed, Coverage::all_rows,
+        [&](Range rows, const Scan<T>& scan) {
+          store_.screens().rank(scan,
+                                {top, labels + rows.begin * top, distances + rows.begin * top});
+          return Tally{};
+        },
+        top * (store_.costs().pair() + centers.rows() / 64 + 50));
+  }
+
  private:
   std::unique_ptr<Seeder> make_seeder() {
     if (offload_ != nullptr)

@@ -22,6 +22,9 @@ void choose_methods(const Job& job, const Kernels& kernels, const Costs& costs,
                     const Overrides& overrides, Plan& plan) {
   plan.method = overrides.method.value_or(costs.for_assignment(true));
   plan.fallback = overrides.method.value_or(costs.for_assignment(false));
+  for (Method* method : {&plan.method, &plan.fallback}) {
+    if (job.top > 1 && !uses_panels(*method)) *method = Method::float_panels;
+  }
   plan.use_cohorts = plan.method == Method::product_lanes && job.purpose == Purpose::fit &&
                      overrides.use_cohorts.value_or(costs.favours_cohorts());
   const bool can_seed = uses_panels(plan.method) || plan.method == Method::product_lanes;

@@ -162,19 +162,22 @@ Scan<T> RowStore<T>::empty_scan(Method method, const Centers<T>& centers, std::s
 
 template <class T>
 Tally RowStore<T>::scan(Method method, const Centers<T>& centers, Coverage coverage,
-                        const std::function<Tally(Range, const Scan<T>&)>& body) {
+                        const std::function<Tally(Range, const Scan<T>&)>& body,
+                        std::size_t more_cycles_per_row) {
   const std::size_t code_bytes = plan_.code_sizes.row_bytes;
   const bool cached = method == Method::code_panels && plan_.cache_codes &&
                       (codes_filled_ || coverage == Coverage::all_rows);
   if (cached && codes_.empty()) codes_ = Buffer<std::byte>(job_.points.rows() * code_bytes);
 
   std::vector<Tally> tallies(workers_.count());
-  for_blocks(costs_.row(method, centers.count), [&](Range rows, RowBlock<T> block) {
-    Scan<T> scan = empty_scan(method, centers, rows.worker);
-    scan.rows = block;
-    if (cached) scan.codes = {codes_.data() + rows.begin * code_bytes, codes_filled_, code_bytes};
-    tallies[rows.worker] = tallies[rows.worker] + body(rows, scan);
-  });
+  for_blocks(costs_.row(method, centers.count) + more_cycles_per_row,
+             [&](Range rows, RowBlock<T> block) {
+               Scan<T> scan = empty_scan(method, centers, rows.worker);
+               scan.rows = block;
+               if (cached)
+                 scan.codes = {codes_.data() + rows.begin * code_bytes, codes_filled_, code_bytes};
+               tallies[rows.worker] = tallies[rows.worker] + body(rows, scan);
+             });
   codes_filled_ = codes_filled_ || cached;
   return std::accumulate(tallies.begin(), tallies.end(), Tally{});
 }

@@ -44,7 +44,8 @@ class RowStore {
   void for_blocks(std::size_t cycles_per_row, const std::function<void(Range, RowBlock<T>)>& body);
   /// Likewise, with all that a screen needs. Returns the sum of the tallies.
   Tally scan(Method method, const Centers<T>& centers, Coverage coverage,
-             const std::function<Tally(Range, const Scan<T>&)>& body);
+             const std::function<Tally(Range, const Scan<T>&)>& body,
+             std::size_t more_cycles_per_row = 0);
   /// A scan of no rows, for packing centres.
   Scan<T> empty_scan(Method method, const Centers<T>& centers, std::size_t worker);
   /// Assigns a few rows from all over the data, only to see how well the codes screen them.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <optional>
 #include <utility>
 
@@ -107,6 +108,19 @@ class ReferenceSession final : public Session {
         std::ranges::transform(distances, static_cast<Out*>(out) + row * centers.rows(),
                                [](double x) { return static_cast<Out>(std::sqrt(x)); });
       });
+    });
+  }
+
+  void rank(MatrixView centers, std::int32_t* labels, double* distances) override {
+    check_centers(job_, centers);
+    std::vector<std::int32_t> order(centers.rows());
+    for_each_row(centers, [&](std::size_t row, std::span<const double> squares) {
+      std::iota(order.begin(), order.end(), 0);
+      std::ranges::stable_sort(order, {}, [&](std::size_t center) { return squares[center]; });
+      for (std::size_t i = 0; i < job_.top; ++i) {
+        labels[row * job_.top + i] = order[i];
+        distances[row * job_.top + i] = std::sqrt(squares[order[i]]);
+      }
     });
   }
 

@@ -16,9 +16,6 @@ struct CodeTerms {
   float width;     ///< What `floor` may be short by, plus that share.
 };
 
-/// A dot product instruction takes this many columns.
-inline constexpr std::size_t kStepCols = 4;
-
 /// One vector of `values - origin`, of which only `count` lanes exist unless `Whole`.
 template <bool Whole, class T>
 NUCLEATE_INLINE Floats centered(const Space<T>& space, const T* values, std::size_t col) {

@@ -6,6 +6,13 @@
 
 namespace nucleate::cpu::NUCLEATE_SET {
 
+/// A centre whose score is above this is farther than the reference `distance`.
+template <class T>
+NUCLEATE_INLINE float score_ceiling(const Space<T>& space, double distance) {
+  const auto scaled = static_cast<float>(distance * space.unit * space.unit);
+  return min(scaled * kUp + space.serial.tiny, 2 * kHuge);
+}
+
 struct Contender {
   std::int32_t center;
   Interval distance;

@@ -188,6 +188,13 @@ struct SeedState {
   std::uint8_t* has_tile;
 };
 
+/// For each row of a block, its `top` nearest centres and their Euclidean distances.
+struct Ranks {
+  std::size_t top;
+  std::int32_t* labels;
+  double* distances;
+};
+
 /// A tile of a fit's rows that were in one cluster, for `Method::product_lanes`.
 struct Cohort {
   std::size_t size;  ///< The tile has room for twice `Kernels::lanes`.
@@ -223,6 +230,8 @@ struct TypedKernels {
   std::size_t (*assign_cohort)(const Scan<T>&, const Cohort&);
   /// Needs a panel method, or `product_lanes`.
   Tally (*score_seeds)(const Scan<T>&, const SeedState&);
+  /// Needs a panel method.
+  void (*rank)(const Scan<T>&, const Ranks&);
   /// Euclidean, row by row, as floats or doubles. Needs float panels in the centres' own order.
   void (*all_distances)(const Scan<T>&, void* out, bool as_doubles);
   /// Rewrites one panel of `scan.centers`, at `out`.
@@ -247,6 +256,7 @@ struct CodeSizes {
 
 struct BoxKernels;
 struct CostKernels;
+struct SketchKernels;
 
 struct Kernels {
   const char* name;
@@ -258,6 +268,7 @@ struct Kernels {
   const ExactKernels<float>* exact_floats;
   const ExactKernels<double>* exact_doubles;
   const CostKernels* costs;  ///< For medoids.
+  const SketchKernels& (*sketches)(bool as_codes);
   const BoxKernels& (*boxes)(std::size_t cols, bool holds_doubles);
 };
 

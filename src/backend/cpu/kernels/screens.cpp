@@ -9,6 +9,7 @@
 #include "backend/cpu/kernels/pair_search.hpp"
 #include "backend/cpu/kernels/panel_search.hpp"
 #include "backend/cpu/kernels/product_search.hpp"
+#include "backend/cpu/kernels/rank_search.hpp"
 #include "backend/cpu/kernels/seed_search.hpp"
 
 namespace nucleate::cpu::NUCLEATE_SET {
@@ -61,6 +62,11 @@ Tally score_seeds(const Scan<T>& scan, const SeedState& state) {
 }
 
 template <class T>
+void rank(const Scan<T>& scan, const Ranks& ranks) {
+  with_screen(scan, [&]<class Screen>(const Screen&) { search_ranks<Screen>(scan, ranks); });
+}
+
+template <class T>
 void all_distances(const Scan<T>& scan, void* out, bool as_doubles) {
   if (as_doubles) return AllDistances(scan, static_cast<double*>(out)).run();
   AllDistances(scan, static_cast<float*>(out)).run();
@@ -78,9 +84,9 @@ float distance_at_most(const Space<T>& space, const T* a, const T* b) {
 }
 
 template <class T>
-constexpr TypedKernels<T> kScreens{
-    assign<T>,      restamp,          fill_cohort<T>, assign_cohort<T>,
-    score_seeds<T>, all_distances<T>, pack_panel<T>,  distance_at_most<T>};
+constexpr TypedKernels<T> kScreens{assign<T>,        restamp,        fill_cohort<T>,
+                                   assign_cohort<T>, score_seeds<T>, rank<T>,
+                                   all_distances<T>, pack_panel<T>,  distance_at_most<T>};
 
 template <class SetDot>
 constexpr auto code_sizes_of() -> CodeSizes (*)(std::size_t) {
@@ -94,6 +100,7 @@ constexpr auto code_sizes_of() -> CodeSizes (*)(std::size_t) {
 }  // namespace
 
 extern const CostKernels kCostKernels;
+const SketchKernels& sketch_kernels(bool as_codes);
 
 extern constinit const Kernels kKernels{.name = kSetName,
                                         .lanes = kLanes<Widest<float>>,
@@ -103,6 +110,7 @@ extern constinit const Kernels kKernels{.name = kSetName,
                                         .exact_floats = &kExactFloats,
                                         .exact_doubles = &kExactDoubles,
                                         .costs = &kCostKernels,
+                                        .sketches = sketch_kernels,
                                         .boxes = box_kernels};
 
 }  // namespace nucleate::cpu::NUCLEATE_SET

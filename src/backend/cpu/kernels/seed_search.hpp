@@ -47,10 +47,7 @@ class SeedRows {
 
  private:
   bool is_sample() const { return state_.gains != nullptr; }
-  float ceiling_at(double distance) const {
-    const auto scaled = static_cast<float>(distance * scan_.space.unit * scan_.space.unit);
-    return min(scaled * kUp + scan_.space.serial.tiny, 2 * kHuge);
-  }
+  float ceiling_at(double distance) const { return score_ceiling(scan_.space, distance); }
 
   const Scan<T>& scan_;
   SeedState state_;

@@ -321,6 +321,24 @@ NUCLEATE_INLINE void store_low_bytes(std::byte* to, Ints words) {
 #endif
 }
 
+#ifdef __AVX512F__
+NUCLEATE_INLINE void store_low_bytes(std::byte* to, Widest<std::int32_t> words) {
+  store(to, _mm512_maskz_cvtepi32_epi8(0xffff, __m512i(words)));
+}
+#endif
+
+/// Loads one byte for each lane, and takes `offset` off it, which leaves a signed byte.
+NUCLEATE_INLINE Widest<std::int32_t> load_signed_bytes(const std::byte* from, std::uint8_t offset) {
+#ifdef __AVX512F__
+  const auto bytes = __m128i(load<Vec<std::uint8_t, 16>>(from) - offset);
+  return Widest<std::int32_t>(_mm512_maskz_cvtepi8_epi32(0xffff, bytes));
+#elif defined(__AVX2__)
+  return Ints(_mm256_cvtepi8_epi32(__m128i(Vec<std::uint8_t, 16>(_mm_loadu_si64(from)) - offset)));
+#else
+  return convert<std::int32_t>(Vec<std::int8_t, 4>(load<Vec<std::uint8_t, 4>>(from) - offset));
+#endif
+}
+
 template <std::size_t Bytes>
 NUCLEATE_INLINE void prefetch_run(const void* memory) {
   NUCLEATE_UNROLL

@@ -1,0 +1,57 @@
+// Each row's few nearest centres, in order.
+#pragma once
+
+#include "backend/cpu/kernels/batch.hpp"
+#include "backend/cpu/kernels/judge.hpp"
+#include "backend/cpu/kernels/row_scores.hpp"
+
+namespace nucleate::cpu::NUCLEATE_SET {
+
+/// Keeps a row's list in order of distance, and then of index. It has `size` entries so far.
+inline void insert_rank(const Ranks& list, std::size_t size, std::int32_t center, double distance) {
+  const auto precedes = [&](std::size_t at) {
+    return distance < list.distances[at] ||
+           (distance == list.distances[at] && center < list.labels[at]);
+  };
+  if (size == list.top && !precedes(size - 1)) return;
+  std::size_t at = min(size, list.top - 1);
+  for (; at > 0 && precedes(at - 1); --at) {
+    list.labels[at] = list.labels[at - 1];
+    list.distances[at] = list.distances[at - 1];
+  }
+  list.labels[at] = center;
+  list.distances[at] = distance;
+}
+
+template <class Screen, class T>
+void search_ranks(const Scan<T>& scan, const Ranks& ranks) {
+  const auto finish = [&](const Visit& visit) {
+    const std::size_t top = ranks.top;
+    const Ranks list{top, ranks.labels + visit.row * top, ranks.distances + visit.row * top};
+    const Judge<T> judge(scan, visit.row);
+    RowScores scores(scan.scratch, visit);
+    // The best scores go first, and then few others are in reach.
+    for (std::size_t size = 0; size < top;) {
+      const std::size_t cell = scores.cell_of_least(scores.least());
+      scores.set(cell, kInfinity);
+      const std::int32_t center = scan.centers.at_position[cell];
+      if (center >= 0) insert_rank(list, size++, center, judge.exact(center));
+    }
+    float limit = score_ceiling(scan.space, list.distances[top - 1]);
+    scores.for_each_at_most(limit, [&](std::size_t cell) {
+      const std::int32_t center = scan.centers.at_position[cell];
+      if (center < 0) return;
+      insert_rank(list, top, center, judge.exact(center));
+      limit = score_ceiling(scan.space, list.distances[top - 1]);
+    });
+    for (std::size_t i = 0; i < top; ++i) list.distances[i] = sqrt(list.distances[i]);
+  };
+  Batch<Screen, T> batch(scan);
+  for (std::uint32_t row = 0; row < scan.rows.count; ++row) {
+    if (batch.is_full()) batch.flush(finish);
+    batch.add(row);
+  }
+  batch.flush(finish);
+}
+
+}  // namespace nucleate::cpu::NUCLEATE_SET

@@ -1,0 +1,69 @@
+#include "kmeans/means.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "core/buffer.hpp"
+#include "core/typed_rows.hpp"
+#include "kmeans/unit_rows.hpp"
+
+namespace nucleate {
+namespace {
+
+template <class T>
+void write_mean(const LabelledRows& labelled, std::span<const std::size_t> members,
+                std::vector<double>& sums, T* out) {
+  const auto values_of = [&](std::size_t i) {
+    return row_of<T>(labelled.points, labelled.rows.empty() ? i : labelled.rows[i]);
+  };
+  const std::size_t cols = sums.size();
+  std::ranges::fill(sums, 0.0);
+  const T* base = nullptr;
+  double total = 0;
+  for (std::size_t place = 0; place < members.size(); ++place) {
+    if (place + 4 < members.size()) {
+      const T* ahead = values_of(members[place + 4]);
+      for (std::size_t col = 0; col < std::min<std::size_t>(cols, 256);
+           col += kCacheLine / sizeof(T)) {
+        __builtin_prefetch(ahead + col);
+      }
+    }
+    const double weight = labelled.weight_of(members[place]);
+    if (weight == 0) continue;
+    const T* values = values_of(members[place]);
+    if (base == nullptr) base = values;
+    total += weight;
+    for (std::size_t col = 0; col < cols; ++col) {
+      sums[col] += weight * (static_cast<double>(values[col]) - base[col]);
+    }
+  }
+  for (std::size_t col = 0; col < cols && base != nullptr; ++col) {
+    out[col] = static_cast<T>(base[col] + sums[col] / total);
+  }
+}
+
+}  // namespace
+
+void write_means(const LabelledRows& labelled, bool is_spherical, Matrix& centers,
+                 Workers& workers) {
+  const std::size_t k = centers.rows();
+  std::vector<std::size_t> firsts(k + 2);
+  for (const std::int32_t label : labelled.labels) ++firsts[label + 2];
+  std::partial_sum(firsts.begin(), firsts.end(), firsts.begin());
+  std::vector<std::size_t> members(labelled.labels.size());
+  for (std::size_t i = 0; i < members.size(); ++i) members[firsts[labelled.labels[i] + 1]++] = i;
+
+  workers.for_ranges({k, (members.size() / k + 1) * (centers.cols() + 20)}, [&](Range range) {
+    std::vector<double> sums(centers.cols());
+    for (std::size_t c = range.begin; c < range.end; ++c) {
+      const auto own = std::span(members).subspan(firsts[c], firsts[c + 1] - firsts[c]);
+      with_element_type(centers.type(), [&]<class T>(T) {
+        write_mean(labelled, own, sums, mutable_row_of<T>(centers, c));
+      });
+      if (is_spherical) normalise_center(centers, c);
+    }
+  });
+}
+
+}  // namespace nucleate

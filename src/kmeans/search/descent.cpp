@@ -1,0 +1,93 @@
+#include "kmeans/search/descent.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace nucleate::search {
+
+void Descent::place_new_rows() { run_sweep({.since = partition_.clock()}); }
+
+void Descent::run(const Stage& stage) {
+  const std::size_t rounds = stage.is_last ? budget_.last_rounds : budget_.early_rounds;
+  const double daring = stage.is_first || !stage.is_last ? 1 : 0.6;
+  bool relocates = true;
+  for (std::size_t round = 1; visits_ < stage.most_visits; ++round) {
+    partition_.sketch().workers().report({"searching", std::min(round - 1, rounds), rounds});
+    const double youth =
+        std::max(1 - static_cast<double>(round) / static_cast<double>(rounds), 0.0);
+    partition_.regroup();
+    const double gain = run_round(round == 1 ? 0 : 2.5 * youth, 0);
+    const double least = least_gain() * (stage.is_last ? 1 : 4);
+    const bool is_over = round >= rounds && gain <= least;
+    if (is_over && (round > 1 || !stage.is_first)) return;
+
+    const double before = partition_.loss();
+    if (relocates) {
+      const Relocation plan{partition_.clusters(), 1.25 + daring * youth};
+      // Optimism can undo its own moves for ever.
+      relocates = relocator_.relocate(plan, Random(random_.next())) > 0 && round < rounds + 8;
+    }
+    if (is_over && before - partition_.loss() <= least) return place_new_rows();
+  }
+}
+
+void Descent::shake(std::size_t centers, double chance) {
+  relocator_.relocate({centers, 1e30, chance}, Random(random_.next()));
+}
+
+void Descent::settle(std::uint32_t since, double bar, double heat) {
+  if (heat > 0) run_sweep({.since = since, .temperature = heat * gap_quantile(0.5)});
+  // What one centre's move is worth does not grow with their number.
+  const double least = 2 * least_gain() / static_cast<double>(partition_.clusters());
+  for (int round = 0; round < 30; ++round) {
+    const double gain = run_round(0, std::exchange(since, partition_.clock()));
+    if (gain <= least || partition_.loss() - 5 * gain > bar) return;
+  }
+}
+
+Tally Descent::run_sweep(Sweep plan) {
+  plan.probes = probes_;
+  plan.random = Random(random_.next());
+  const Tally tally = sweep(partition_, plan);
+  visits_ += tally.visits;
+  return tally;
+}
+
+double Descent::run_round(double heat, std::uint32_t since) {
+  const double before = partition_.loss();
+  const std::uint32_t began = partition_.clock();
+  const double temperature = heat == 0 ? 0 : heat * gap_quantile(0.5);
+  const Tally tally = run_sweep({.since = since, .temperature = temperature});
+  // The rows that move next are among those that nearly did, which are quicker to sweep.
+  const double moved = static_cast<double>(tally.moves) / static_cast<double>(partition_.rows());
+  const double share = std::clamp(8 * moved, 0.06, 0.3);
+  const bool was_local = 2 * tally.visits < partition_.rows();
+  const long count = was_local || tally.moves == 0 ? 0 : std::lround(budget_.near_passes / share);
+  for (long near = 0; near < count; ++near) {
+    const Sweep plan{.since = began, .widest_gap = gap_quantile(share), .temperature = temperature};
+    if (run_sweep(plan).moves == 0) break;
+  }
+  return before - partition_.loss();
+}
+
+float Descent::gap_quantile(double share) const {
+  std::vector<float> gaps;
+  for (std::size_t row = 0; row < partition_.rows(); row += partition_.rows() / 128 + 1) {
+    const Outlook& outlook = partition_.outlook(row);
+    if (outlook.rival >= 0) gaps.push_back(std::abs(outlook.gap));
+  }
+  if (gaps.empty()) return 0;
+  const auto place =
+      gaps.begin() + static_cast<std::ptrdiff_t>(share * static_cast<double>(gaps.size()));
+  std::ranges::nth_element(gaps, place);
+  return *place;
+}
+
+double Descent::least_gain() const {
+  const double loss = partition_.loss();
+  const double explained = std::max(partition_.spread() - loss, loss / 1000);
+  return budget_.least_gain * std::min(loss, explained);
+}
+
+}  // namespace nucleate::search

@@ -1,0 +1,121 @@
+#include "kmeans/search/routes.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/arithmetic.hpp"
+#include "core/memory_budget.hpp"
+#include "kmeans/means.hpp"
+#include "kmeans/search/budget.hpp"
+#include "kmeans/search/search.hpp"
+#include "kmeans/search/selections.hpp"
+
+namespace nucleate::search {
+namespace {
+
+constexpr std::size_t kFewestRows = 4096;
+
+bool suits_codes(const Job& job, const KMeansOptions& options) {
+  return Sketch::suits_codes(job.points.cols()) &&
+         !wanders(options.effort, job.points.rows(), job.points.cols());
+}
+
+std::size_t coded_rows(const Job& job, Effort effort) {
+  const std::size_t each = budget_for(effort).coded_rows;
+  const std::size_t most =
+      each == 0 ? Sketch::kMostRows : std::max(each * job.n_clusters, kFewestRows);
+  return std::min({job.points.rows(), most, Sketch::kMostRows});
+}
+
+std::size_t sampled_rows_each(const Job& job, Effort effort) {
+  return std::max(budget_for(effort).sampled_rows, kFewestRows / job.n_clusters);
+}
+
+/// What each thread needs.
+std::size_t desk_bytes(const Job& job) { return 256 * job.points.cols() + 32768; }
+
+/// Half the passes are left for Lloyd.
+std::size_t most_passes(const KMeansOptions& options) {
+  return std::min(options.max_iter / 2, std::size_t{1} << 20);
+}
+
+Shares shares_of(const Job& job, const KMeansOptions& options) {
+  if (job.weights.data() != nullptr) return {};  // The limits are on rows.
+  const auto rows = static_cast<double>(job.points.rows());
+  return {static_cast<double>(options.size_min) / rows,
+          options.size_max == 0 ? 1 : static_cast<double>(options.size_max) / rows};
+}
+
+/// `search` takes the sketch and the plan.
+template <class Search>
+std::optional<Found> find(const Job& job, const KMeansOptions& options, const Selection& selection,
+                          Sketch::Form form, Random random, Workers& workers,
+                          const Search& search) {
+  const Plan plan{job.n_clusters, options.effort, most_passes(options) * job.points.rows(),
+                  shares_of(job, options), random};
+  std::optional<Outcome> outcome;
+  {
+    // A session may have taken all the spare memory, but a search on codes runs without one.
+    const std::size_t spare = form == Sketch::Form::codes ? job.max_memory - job.held_bytes : 0;
+    const std::size_t records =
+        selection.rows.size() * Sketch::record_bytes(form, job.points.cols());
+    const bool keeps_records = job.max_memory == 0 || records + (workers.count() << 20) <= spare;
+    if (!keeps_records) workers.limit(2 + spare / desk_bytes(job));
+    Sketch sketch(selection,
+                  {form, device_named(options.execution.device), keeps_records, job.is_spherical},
+                  workers);
+    outcome = search(sketch, plan);
+  }
+  if (!outcome) return std::nullopt;
+  const auto weight_of = [&](std::size_t i) {
+    return form == Sketch::Form::codes ? job.weights[selection.rows[i]] : selection.weight(i);
+  };
+  Matrix centers(job.center_type, job.n_clusters, job.points.cols());
+  write_means({selection.points, selection.rows, outcome->labels, weight_of}, job.is_spherical,
+              centers, workers);
+  return Found{std::move(centers),
+               std::min(ceil_div(outcome->visits, job.points.rows()), most_passes(options)),
+               outcome->visits >= plan.most_visits};
+}
+
+}  // namespace
+
+std::size_t least_bytes(const Job& job, const KMeansOptions& options) {
+  const std::size_t k = job.n_clusters;
+  const std::size_t coded = suits_codes(job, options) ? coded_rows(job, options.effort) : 0;
+  const std::size_t sampled =
+      std::min(job.points.rows(), 2 * sampled_rows_each(job, options.effort) * k);
+  // Sums in three states, and a record and a lane.
+  const std::size_t cluster_bytes = 32 * round_up(job.points.cols(), 16) + 256;
+  return std::max(coded, sampled) * 64 + (k + 16) * cluster_bytes + 2 * desk_bytes(job);
+}
+
+std::optional<Found> search_codes(const Job& job, const KMeansOptions& options, Random random,
+                                  Workers& workers) {
+  if (!suits_codes(job, options)) return std::nullopt;
+  check_budget(job.max_memory, job.held_bytes);
+  const Selection selection = select_evenly(job, coded_rows(job, options.effort), random.fork(0));
+  if (selection.rows.size() <= job.n_clusters) return std::nullopt;
+  return find(job, options, selection, Sketch::Form::codes, random.fork(1), workers,
+              search_from_scratch);
+}
+
+Found improve_seeds(const Job& job, const KMeansOptions& options, Matrix seeds, Random random,
+                    Session& session, Workers& workers) {
+  session.assign(seeds);
+  std::vector<std::int32_t> labels = session.take_labels();
+  Selection selection =
+      select_by_cluster(job, labels, sampled_rows_each(job, options.effort), random.fork(0));
+  if (selection.rows.empty()) return {std::move(seeds)};
+  Matrix on_host;
+  if (job.points.gpu()) {
+    selection.points = on_host = session.rows(selection.rows);
+    std::iota(selection.rows.begin(), selection.rows.end(), 0);
+  }
+  auto found =
+      find(job, options, selection, Sketch::Form::floats, random.fork(1), workers,
+           [&](Sketch& sketch, const Plan& plan) { return search_from(labels, sketch, plan); });
+  return found ? std::move(*found) : Found{std::move(seeds)};
+}
+
+}  // namespace nucleate::search
