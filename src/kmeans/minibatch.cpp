@@ -27,7 +27,6 @@ KMeansOptions options_to_start(const MiniBatchOptions& options) {
           .max_iter = options.max_iter,
           .tol = options.tol,
           .seed = options.seed,
-          .effort = Effort::low,
           .execution = options.execution};
 }
 
@@ -112,7 +111,7 @@ class MiniBatches {
     return rows;
   }
 
-  /// A quick fit of a sample, whose rows then count as taken in.
+  /// A fit of a sample, whose rows then count as taken in.
   void start() {
     const std::size_t k = options_.n_clusters;
     state_.counts.assign(k, 0);
@@ -131,7 +130,7 @@ class MiniBatches {
     const Weights none;
     Job job = job_for(is_all ? points_ : sample.view(), is_all ? *weights_ : none, Purpose::fit);
     KMeansOptions quick = options_to_start(options_);
-    quick.max_iter = 10;
+    quick.max_iter = 40;
     job.held_bytes = bytes_beside_session(job, quick);
     KMeansResult fit = best_of_restarts(job, quick, nullptr, workers_);
     double weight = 0;
@@ -157,7 +156,10 @@ class MiniBatches {
 
   Step take_step(const std::vector<std::size_t>& rows) {
     Matrix batch = gather_rows(points_, rows);
-    if (batch.type() != state_.centers.type()) batch = Matrix(state_.centers.type(), batch);
+    if (batch.type() != state_.centers.type()) {
+      batch = Matrix(state_.centers.type(), batch);
+      check_not_too_large(batch, magnitudes_of(batch), "the data, in the type of the centres,");
+    }
     const auto weight_of = [&](std::size_t i) { return (*weights_)[rows[i]]; };
     const Weights none;
     Workers team = workers_.team();

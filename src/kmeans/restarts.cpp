@@ -47,7 +47,12 @@ class Runner {
 
   KMeansResult run(Random random) {
     if (start_ != Start::search) return iterate({starting_centers(random)});
-    if (auto found = search::search_codes(job_, options_, random.fork(kSearch), workers_)) {
+    std::size_t spare = 0;
+    if (job_.max_memory != 0) {
+      session();  // Opening it checks the budget. Its caches take the rest once Lloyd has run.
+      spare = lloyd_ ? 0 : (job_.max_memory - job_.held_bytes) / 4 * 3;
+    }
+    if (auto found = search::search_codes(job_, options_, spare, random.fork(kSearch), workers_)) {
       if (wants_fixed_point()) return iterate(std::move(*found));
       KMeansResult result = label(*found);
       if (std::ranges::count(result.sizes, 0) == 0) return result;

@@ -125,6 +125,9 @@ Problem::Problem(std::uint64_t seed) {
              .algorithm = seed % 5 == 0 ? Algorithm::automatic : Algorithm::lloyd,
              .empty_clusters = pick(random, {EmptyClusters::relocate, EmptyClusters::keep}),
              .weights = weights};
+  // The search has tests of its own, and on long rows only the CPU runs it.
+  if (points.cols() > 8 || (points.cols() > 1 && seed % 3 != 0))
+    options.algorithm = Algorithm::lloyd;
   if (below(random, 3) == 0) options.initial_centers = centers;
   description = concat("seed ", seed, ": kind ", seed % kKinds, ", ", rows, " x ", cols, " of ",
                        size_of(type), " bytes, k ", k, ", scale 2^", exponent, ", offset ", offset);

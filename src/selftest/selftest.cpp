@@ -65,6 +65,7 @@ class Trial {
                           .n_init = 2,
                           .max_iter = 6,
                           .seed = seed,
+                          .algorithm = points.cols() > 8 ? Algorithm::lloyd : Algorithm::automatic,
                           .execution = reference_};
     const std::vector<KMeansResult> expected = kmeans_batch(problems, options);
     options.execution = tested_;
@@ -155,7 +156,11 @@ class SelfTest {
                     [&] { return static_cast<float>(random.uniform() * random.uniform()); });
     const Trial trial(execution_, "cpu:" + instruction_sets().back());
     const std::string place = concat(" on ", points.rows(), " x ", cols);
-    check(trial.fit(points, {.n_clusters = 700, .max_iter = 40, .tol = 0, .seed = seed}),
+    check(trial.fit(points, {.n_clusters = 700,
+                             .max_iter = 40,
+                             .tol = 0,
+                             .seed = seed,
+                             .algorithm = Algorithm::lloyd}),
           "k-means" + place);
     check(trial.medoids(slice(points, 0, 6000), Metric::euclidean, 50, seed), "k-medoids" + place);
   }

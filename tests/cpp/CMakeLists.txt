@@ -10,7 +10,7 @@ endif()
 
 add_executable(nucleate_tests
   ascend_test.cpp conformance_test.cpp core_test.cpp cost_conformance_test.cpp kmeans_test.cpp
-  kmedoids_test.cpp line_test.cpp lloyd_test.cpp subcluster_test.cpp)
+  kmedoids_test.cpp line_test.cpp lloyd_test.cpp search_test.cpp subcluster_test.cpp)
 target_include_directories(nucleate_tests PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_compile_options(nucleate_tests PRIVATE ${NUCLEATE_WARNINGS} -O1)
 target_link_libraries(nucleate_tests PRIVATE nucleate GTest::gtest_main)

@@ -81,7 +81,7 @@ KMeansResult fit(MatrixView points, const KMeansOptions& options, const Path& pa
   const Weights weights(options.weights, points.rows());
   const Job job{points, weights, Purpose::fit, options.n_clusters, points.type(), 0};
   Workers workers = eager_workers(path);
-  return best_of_restarts(job, options, *path.open(job, workers), workers);
+  return best_of_restarts(job, options, path.open(job, workers).get(), workers);
 }
 
 void expect_same(const KMeansResult& actual, const KMeansResult& expected) {
@@ -159,6 +159,29 @@ TEST_P(Conformance, QueriesEqualTheReference) {
   }
 }
 
+TEST_P(Conformance, RanksEqualTheReference) {
+  if (GetParam().kernels == nullptr) GTEST_SKIP() << "ranks are left to the CPU";
+  for (std::uint64_t seed = 0; seed < problem_count() && !HasFailure(); ++seed) {
+    const Problem problem(seed + 2'000'000);
+    const Matrix centers(std::max(problem.points.type(), problem.centers.type()), problem.centers);
+    if (centers.rows() == 1) continue;
+    const Weights none;
+    Job job{problem.points, none, Purpose::query, centers.rows(), centers.type(), 0};
+    job.top = seed % 4 == 0 ? centers.rows() : std::min(2 + seed % 7, centers.rows());
+    const auto rank = [&](const Path& path) {
+      Workers workers = eager_workers(path);
+      std::vector<std::int32_t> labels(problem.points.rows() * job.top);
+      std::vector<double> distances(labels.size());
+      path.open(job, workers)->rank(centers, labels.data(), distances.data());
+      return std::pair(labels, distances);
+    };
+    const auto expected = rank(kReference);
+    for (const Path& path : paths(GetParam(), problem.points.cols(), seed)) {
+      EXPECT_EQ(rank(path), expected) << problem.description << "; " << path.description;
+    }
+  }
+}
+
 // Small problems converge before the stamps run out, and fill only one batch.
 TEST_P(Conformance, LongRunsEqualTheReference) {
   for (const std::size_t cols : {2, 9}) {
@@ -166,8 +189,12 @@ TEST_P(Conformance, LongRunsEqualTheReference) {
     Random random(cols);
     std::generate_n(mutable_row_of<float>(points, 0), points.rows() * cols,
                     [&] { return static_cast<float>(random.uniform() * random.uniform()); });
-    const KMeansOptions options{
-        .n_clusters = 50, .init = Init::random, .n_init = 1, .max_iter = 40, .tol = 0};
+    const KMeansOptions options{.n_clusters = 50,
+                                .init = Init::random,
+                                .n_init = 1,
+                                .max_iter = 40,
+                                .tol = 0,
+                                .algorithm = Algorithm::lloyd};
     const KMeansResult expected = fit(points, options, kReference);
     ASSERT_GT(expected.n_iter, cpu::kStamps + 5);
     for (const Path& path : paths(GetParam(), cols, cols)) {

@@ -27,6 +27,7 @@ inline KMeansResult fit(MatrixView points, std::size_t k, const Execution& execu
                          .n_init = 1,
                          .max_iter = max_iter,
                          .tol = 0,
+                         .algorithm = Algorithm::lloyd,
                          .execution = execution});
 }
 

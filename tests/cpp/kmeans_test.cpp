@@ -56,9 +56,11 @@ TEST(KMeans, SolvesASmallCaseByHand) {
 // The reference implementation's figures on x86-64. Every processor and compiler must match them.
 TEST(KMeans, GivesTheSameBytesEverywhere) {
   const auto values = uniform_values(2000 * 21);
-  const auto result = kmeans({values.data(), 2000, 21}, {.n_clusters = 37, .seed = 5});
-  EXPECT_EQ(result.inertia, 0x1.3e6d51fbbdcebp+11);
-  EXPECT_EQ(result.n_iter, 29);
+  const MatrixView points(values.data(), 2000, 21);
+  const auto lloyd = kmeans(points, {.n_clusters = 37, .seed = 5, .algorithm = Algorithm::lloyd});
+  EXPECT_EQ(lloyd.inertia, 0x1.3e6d51fbbdcebp+11);
+  EXPECT_EQ(lloyd.n_iter, 29);
+  EXPECT_EQ(kmeans(points, {.n_clusters = 37, .seed = 5}).inertia, 0x1.36c055b0b8eeep+11);
 }
 
 TEST(KMeans, IgnoresAndRestoresTheCallersRoundingMode) {
@@ -86,12 +88,17 @@ TEST(KMeans, GivesTheSameBytesUnderAnyBudgetItAccepts) {
   const auto values = uniform_values(3000 * 40);
   const MatrixView points(values.data(), 3000, 40);
   KMeansOptions options{.n_clusters = 200, .max_iter = 6, .execution = {.n_threads = 3}};
-  const auto expected = kmeans(points, options);
-  for (const std::size_t kilobytes : {800, 1000, 1200, 2000}) {
-    options.execution.max_memory = kilobytes << 10;
-    const auto result = kmeans(points, options);
-    EXPECT_TRUE(result.centers == expected.centers);
-    EXPECT_EQ(result.labels, expected.labels);
+  for (const auto& [algorithm, least] :
+       {std::pair(Algorithm::lloyd, 800), {Algorithm::automatic, 1200}}) {
+    options.algorithm = algorithm;
+    options.execution.max_memory = 0;
+    const auto expected = kmeans(points, options);
+    for (const std::size_t more : {0, 200, 400, 1200}) {
+      options.execution.max_memory = (least + more) << 10;
+      const auto result = kmeans(points, options);
+      EXPECT_TRUE(result.centers == expected.centers);
+      EXPECT_EQ(result.labels, expected.labels);
+    }
   }
   options.execution.max_memory = 1000;
   EXPECT_TRUE(error_of([&] { kmeans(points, options); }).starts_with("max_memory is 1000 bytes"));

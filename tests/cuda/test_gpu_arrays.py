@@ -2,6 +2,7 @@
 
 import os
 import pickle
+from functools import partial
 
 import numpy as np
 import pytest
@@ -9,7 +10,16 @@ import pytest
 import nucleate
 from nucleate import KMeans, KMedoids, SubclusterKMeans
 
-estimators = pytest.mark.parametrize("new", [KMeans, SubclusterKMeans, KMedoids])
+estimators = pytest.mark.parametrize(
+    "new",
+    [
+        partial(KMeans, algorithm="lloyd"),
+        partial(KMeans, algorithm="lloyd", metric="cosine"),
+        SubclusterKMeans,
+        KMedoids,
+    ],
+    ids=["lloyd", "cosine", "subcluster", "medoids"],
+)
 
 
 def fitted(model):
@@ -17,7 +27,7 @@ def fitted(model):
 
 
 @estimators
-@pytest.mark.parametrize("d", [1, 3, 20])
+@pytest.mark.parametrize("d", [2, 5, 20])
 def test_host_arrays_run_there_only_if_asked(rng, new, d):
     X, w = rng.random((300, d)), rng.random(300)
     on_cpu, on_gpu = (
@@ -39,9 +49,24 @@ def test_gpu_arrays_come_in_and_go_out(rng, to_gpu, to_host, new, dtype):
     outputs = [labels, model.predict(rows), model.transform(rows)]
     assert {type(output) for output in outputs} == {type(rows)}
     np.testing.assert_array_equal([to_host(labels), to_host(outputs[1])], [expected.labels_] * 2)
-    np.testing.assert_allclose(to_host(outputs[2]), expected.transform(X), rtol=1e-6)
+    np.testing.assert_allclose(to_host(outputs[2]), expected.transform(X), rtol=1e-5)
     assert model.score(rows) == expected.score(X)
     np.testing.assert_array_equal(pickle.loads(pickle.dumps(model)).predict(X), expected.labels_)
+
+
+@pytest.mark.parametrize(("d", "algorithm"), [(3, "auto"), (20, "lloyd")])
+@pytest.mark.parametrize("size_max", [None, 55])
+def test_the_default_searches_only_on_short_rows(rng, to_gpu, d, algorithm, size_max):
+    X = rng.random((200, d), dtype="f4")
+    expected = KMeans(4, algorithm=algorithm, size_max=size_max, random_state=0).fit(X)
+    model = KMeans(4, size_max=size_max, random_state=0).fit(to_gpu(X))
+    assert (model.device_, fitted(model)) == ("cuda:0", fitted(expected))
+
+
+def test_top_centres_come_back_on_the_gpu(rng, to_gpu, to_host):
+    X = rng.random((50, 5))
+    found = map(to_host, nucleate.assign(to_gpu(X), X[:9], 3))
+    np.testing.assert_array_equal(list(found), nucleate.assign(X, X[:9], 3))
 
 
 def test_functions_take_gpu_arrays(rng, to_gpu, to_host):

@@ -23,7 +23,9 @@ def X(rng, tmp_path):
         ("", {}),
         ("--seed 010 --threads 3 --max-memory 50MB", {"random_state": 10}),
         ("--init random --n-init 3 --max-iter 2", {"init": "random", "n_init": 3, "max_iter": 2}),
-        ("--tol 0.5 --algorithm lloyd --empty-clusters keep", {"tol": 0.5}),
+        ("--tol 0.5 --algorithm lloyd --empty-clusters keep", {"tol": 0.5, "algorithm": "lloyd"}),
+        ("--effort low --metric cosine", {"effort": "low", "metric": "cosine"}),
+        ("--size-min 42 --size-max 44", {"size_min": 42, "size_max": 44}),
     ],
 )
 def test_gives_what_python_gives(cli, tmp_path, X, options, parameters):
@@ -33,6 +35,7 @@ def test_gives_what_python_gives(cli, tmp_path, X, options, parameters):
     np.testing.assert_array_equal(np.load(tmp_path / "l.npy"), model.labels_, strict=True)
     np.testing.assert_array_equal(np.load(tmp_path / "c.npy"), model.cluster_centers_, strict=True)
     assert summary.pop("seconds") > 0
+    assert summary.pop("metric", None) == parameters.get("metric")
     assert summary == {
         "n_samples": 300,
         "n_features": 5,

@@ -103,7 +103,7 @@ def test_a_callable_init_is_restarted(rng):
 def test_prints_only_when_verbose(rng, capfd):
     fit(rng.random((50, 2)))
     assert capfd.readouterr() == ("", "")
-    fit(rng.random((50, 2)), verbose=1)
+    fit(rng.random((50, 2)), verbose=1, tol=0)
     assert "iterations (converged)" in capfd.readouterr().err
 
 

@@ -141,6 +141,7 @@ def test_restarts_keep_the_lowest_loss(rng):
 def test_reaches_the_papers_loss(rng):
     X = 10 * rng.random((10000, 64), dtype="f4")
     model = KMeans(600, init="random", n_init=1, tol=0, empty_clusters="keep", random_state=0)
+    model.set_params(algorithm="lloyd")
     assert model.fit(X).inertia_ == pytest.approx(4.06e6, rel=0.01)
 
 

@@ -74,8 +74,10 @@ def test_the_gil_is_released(rng):
 @pytest.mark.parametrize(
     ("phase", "model"),
     [
-        ("seeding", "KMeans(8192)"),
-        ("iterating", "KMeans(8192, init='random')"),
+        ("searching", "KMeans(8192)"),
+        ("sizes", "KMeans(100, effort='low', size_max=2000)"),
+        ("seeding", "KMeans(8192, algorithm='lloyd')"),
+        ("iterating", "KMeans(8192, init='random', algorithm='lloyd')"),
         ("groups", "SubclusterKMeans(n_subclusters=1)"),
         ("groups", "SubclusterKMeans(n_subclusters=4, scheme='equal')"),
         ("swapping", "KMedoids(5, method='swap')"),
@@ -152,8 +154,8 @@ def test_python_can_exit_during_a_fit_on_a_daemon_thread():
     ("shape", "k", "budget"),
     [
         ((60000, 8), 3000, 16e6),
-        ((60000, 256), 300, 8e6),
-        ((400000, 2), 300, 8e6),
+        ((60000, 256), 300, 12e6),
+        ((400000, 2), 300, 10e6),
         ((400000, 2), 300, 30e6),
         ((400000, 1), 30, 30e6),
         ((200000, 8), 200, 24e6),

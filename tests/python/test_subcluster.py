@@ -54,7 +54,7 @@ def test_defaults_come_near_plain_kmeans(rng, scheme, d, k):
     X = centers[rng.integers(k, size=12000)] + rng.normal(size=(12000, d))
     model = SubclusterKMeans(k, scheme=scheme, n_init=3, random_state=0).fit(X)
     assert model.n_subclusters_ > 1
-    assert model.inertia_ < 1.05 * KMeans(k, random_state=0).fit(X).inertia_
+    assert model.inertia_ < 1.05 * KMeans(k, algorithm="lloyd", random_state=0).fit(X).inertia_
 
 
 def test_the_result_covers_all_rows_and_refinement_is_lloyd(rng):
@@ -79,7 +79,7 @@ def test_too_few_local_centres_leave_it_to_kmeans(rng):
     X = rng.random((100, 2))
     model = SubclusterKMeans(30, compression=20, random_state=3).fit(X)
     assert model.n_points_ < 30
-    assert fitted_bytes(model) == fitted_bytes(KMeans(30, random_state=3).fit(X))
+    assert fitted_bytes(model) == fitted_bytes(KMeans(30, algorithm="lloyd", random_state=3).fit(X))
 
 
 def test_equal_local_centres_leave_no_cluster_empty():

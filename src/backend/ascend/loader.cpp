@@ -7,10 +7,10 @@
 namespace nucleate::ascend {
 
 Driver& driver() {
-  static const Module kModule(
-      "ascend", sizeof(Capacity),
-      "it is built only where ASCEND_HOME_PATH is set, and needs CANN's set_env.sh");
-  return kModule.driver<Driver>();
+  static const Module& module =
+      *new Module("ascend", sizeof(Capacity),
+                  "it is built only where ASCEND_HOME_PATH is set, and needs CANN's set_env.sh");
+  return module.driver<Driver>();
 }
 
 NpuInfo usable_npu(int index) try {

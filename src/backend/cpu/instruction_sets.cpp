@@ -62,7 +62,8 @@ std::vector<const Kernels*> detect() {
 }  // namespace
 
 const std::vector<const Kernels*>& usable_kernels() {
-  static const std::vector<const Kernels*> usable = detect();
+  // Never destroyed: another thread may be in a call while the process exits.
+  static const auto& usable = *new std::vector<const Kernels*>(detect());
   return usable;
 }
 

@@ -8,19 +8,19 @@
 namespace nucleate::cuda {
 
 Driver& driver() {
-  static const Module kModule("cuda", sizeof(Kernel),
-                              "it is built only where nvcc is found, and needs cuBLASLt");
-  return kModule.driver<Driver>();
+  static const Module& module = *new Module(
+      "cuda", sizeof(Kernel), "it is built only where nvcc is found, and needs cuBLASLt");
+  return module.driver<Driver>();
 }
 
 const std::vector<CardInfo>& cards() {
   Driver& loaded = driver();
-  static const std::vector<CardInfo> kCards = [&] {
+  static const auto& described = *new std::vector<CardInfo>([&] {
     std::vector<CardInfo> all(loaded.card_count());
     for (int card = 0; card < std::ssize(all); ++card) all[card] = loaded.describe(card);
     return all;
-  }();
-  return kCards;
+  }());
+  return described;
 }
 
 void check_card(int card) try {

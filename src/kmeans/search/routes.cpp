@@ -4,7 +4,6 @@
 #include <numeric>
 
 #include "core/arithmetic.hpp"
-#include "core/memory_budget.hpp"
 #include "kmeans/means.hpp"
 #include "kmeans/search/budget.hpp"
 #include "kmeans/search/search.hpp"
@@ -49,14 +48,12 @@ Shares shares_of(const Job& job, const KMeansOptions& options) {
 /// `search` takes the sketch and the plan.
 template <class Search>
 std::optional<Found> find(const Job& job, const KMeansOptions& options, const Selection& selection,
-                          Sketch::Form form, Random random, Workers& workers,
+                          Sketch::Form form, std::size_t spare, Random random, Workers& workers,
                           const Search& search) {
   const Plan plan{job.n_clusters, options.effort, most_passes(options) * job.points.rows(),
                   shares_of(job, options), random};
   std::optional<Outcome> outcome;
   {
-    // A session may have taken all the spare memory, but a search on codes runs without one.
-    const std::size_t spare = form == Sketch::Form::codes ? job.max_memory - job.held_bytes : 0;
     const std::size_t records =
         selection.rows.size() * Sketch::record_bytes(form, job.points.cols());
     const bool keeps_records = job.max_memory == 0 || records + (workers.count() << 20) <= spare;
@@ -85,18 +82,18 @@ std::size_t least_bytes(const Job& job, const KMeansOptions& options) {
   const std::size_t coded = suits_codes(job, options) ? coded_rows(job, options.effort) : 0;
   const std::size_t sampled =
       std::min(job.points.rows(), 2 * sampled_rows_each(job, options.effort) * k);
-  // Sums in three states, and a record and a lane.
-  const std::size_t cluster_bytes = 32 * round_up(job.points.cols(), 16) + 256;
-  return std::max(coded, sampled) * 64 + (k + 16) * cluster_bytes + 2 * desk_bytes(job);
+  // The rest of its needs are met by a session's, which are idle meanwhile: 8 bytes a row, and four
+  // copies of the centres.
+  const std::size_t cluster_bytes = 16 * round_up(job.points.cols(), 16) + 256;
+  return std::max(coded, sampled) * 56 + (k + 16) * cluster_bytes + 2 * desk_bytes(job);
 }
 
-std::optional<Found> search_codes(const Job& job, const KMeansOptions& options, Random random,
-                                  Workers& workers) {
+std::optional<Found> search_codes(const Job& job, const KMeansOptions& options, std::size_t spare,
+                                  Random random, Workers& workers) {
   if (!suits_codes(job, options)) return std::nullopt;
-  check_budget(job.max_memory, job.held_bytes);
   const Selection selection = select_evenly(job, coded_rows(job, options.effort), random.fork(0));
   if (selection.rows.size() <= job.n_clusters) return std::nullopt;
-  return find(job, options, selection, Sketch::Form::codes, random.fork(1), workers,
+  return find(job, options, selection, Sketch::Form::codes, spare, random.fork(1), workers,
               search_from_scratch);
 }
 
@@ -113,7 +110,7 @@ Found improve_seeds(const Job& job, const KMeansOptions& options, Matrix seeds, 
     std::iota(selection.rows.begin(), selection.rows.end(), 0);
   }
   auto found =
-      find(job, options, selection, Sketch::Form::floats, random.fork(1), workers,
+      find(job, options, selection, Sketch::Form::floats, 0, random.fork(1), workers,
            [&](Sketch& sketch, const Plan& plan) { return search_from(labels, sketch, plan); });
   return found ? std::move(*found) : Found{std::move(seeds)};
 }

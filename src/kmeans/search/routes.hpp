@@ -19,9 +19,10 @@ struct Found {
 std::size_t least_bytes(const Job& job, const KMeansOptions& options);
 
 /// For long rows on the host: the search does all the work, on 8-bit codes. Gives nothing if the
-/// job does not suit that, or if its values are not all in range.
-std::optional<Found> search_codes(const Job& job, const KMeansOptions& options, Random random,
-                                  Workers& workers);
+/// job does not suit that, or if its values are not all in range. Under a budget it may use `spare`
+/// bytes for a cache.
+std::optional<Found> search_codes(const Job& job, const KMeansOptions& options, std::size_t spare,
+                                  Random random, Workers& workers);
 
 /// For any rows: improves on the seeds, with a sample of each one's cluster.
 Found improve_seeds(const Job& job, const KMeansOptions& options, Matrix seeds, Random random,

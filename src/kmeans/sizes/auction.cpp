@@ -41,6 +41,7 @@ std::vector<std::uint16_t> Auction::run(double slack) {
   double dearest = 0;
   for (std::size_t row = 0; row < rows_; ++row)
     dearest = std::max<double>(dearest, offer(row, 0).cost);
+  for (const double price : prices_) dearest = std::max(dearest, std::abs(price));
   widest_slack_ = dearest / kScaling;
   for (slack_ = slack;; slack_ = std::max(slack_ / kScaling, slack)) {
     take_best_offers();
@@ -134,15 +135,16 @@ Auction::Heap& Auction::heap_of(std::size_t cluster, bool to_leave) {
 
 void Auction::evict(std::size_t cluster) {
   Heap& heap = heap_of(cluster, /*to_leave=*/true);
-  const Entry entry = leaving(pop(heap).row);
-  if (!heap.empty() && entry.key > heap.front().key) return push(heap, entry);
   double& price = prices_[cluster];
-  const double wanted = entry.key + step_from(entry.key);
-  if (price < 0 && wanted >= 0) {
-    price = 0;
-    return push(heap, entry);
+  count_bid();
+  const double bar = price - step_from(price) / 2;
+  if (const double least = heap.front().key; least >= bar) {
+    const double wanted = least + step_from(least);
+    price = price < 0 ? std::min(wanted, 0.0) : wanted;
+    return;
   }
-  price = std::max(price, wanted);
+  const Entry entry = leaving(pop(heap).row);
+  if (entry.key >= bar) return push(heap, entry);
   take(entry.row, entry.offer);
   const std::size_t to = taken(entry.row).cluster;
   push(heaps_[to], leaving(entry.row));
@@ -156,15 +158,16 @@ void Auction::attract(std::size_t cluster) {
     price = 0;  // It holds every row that it could, which is enough at this price.
     return;
   }
+  count_bid();
+  const double bar = -price - step_from(price) / 2;
+  if (const double least = heap.front().key; least >= bar) {
+    const double wanted = -least - step_from(least);
+    price = price > 0 ? std::max(wanted, 0.0) : wanted;
+    return;
+  }
   const Entry stale = pop(heap);
   const Entry entry = coming(stale.row, stale.offer);
-  if (!heap.empty() && entry.key > heap.front().key) return push(heap, entry);
-  const double wanted = -entry.key - step_from(entry.key);
-  if (price > 0 && wanted <= 0) {
-    price = 0;
-    return push(heap, entry);
-  }
-  price = std::min(price, wanted);
+  if (entry.key >= bar) return push(heap, entry);
   const std::size_t from = taken(entry.row).cluster;
   const std::uint16_t left = taken_[entry.row];
   take(entry.row, entry.offer);
@@ -178,10 +181,9 @@ void Auction::take(std::uint32_t row, std::uint16_t index) {
   ++sizes_[taken(row).cluster];
 }
 
-double Auction::step_from(double price) {
+void Auction::count_bid() {
   if (++bids_ % 4096 == 0) workers_.poll();
   if (slack_ < widest_slack_ && bids_ % (rows_ + 64) == 0) slack_ *= kScaling;
-  return std::max(slack_, std::abs(price) * 1e-12);
 }
 
 }  // namespace nucleate::sizes

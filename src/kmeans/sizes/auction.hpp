@@ -4,6 +4,8 @@
 // least, to within a slack, so the total is within that slack a row of the optimum.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <deque>
 #include <span>
@@ -71,11 +73,13 @@ class Auction {
   /// Lists the rows of each cluster, or the offers for it, and empties the heaps.
   void list_by_cluster(bool all_offers);
   Heap& heap_of(std::size_t cluster, bool to_leave);
+  /// Each moves a row that gains half a step by it, or changes the price if there is none.
   void evict(std::size_t cluster);
   void attract(std::size_t cluster);
   void take(std::uint32_t row, std::uint16_t index);
-  /// Returns a step for a price, and widens the slack if prices are climbing too slowly.
-  double step_from(double price);
+  /// Widens the slack if prices are climbing too slowly.
+  void count_bid();
+  double step_from(double price) const { return std::max(slack_, std::abs(price) * 1e-12); }
   template <class IsDue, class Mend>
   void mend_all(bool all_offers, const IsDue& is_due, const Mend& mend);
 
