@@ -160,15 +160,41 @@ def tsplib(data: Path, most_points: int) -> list[tuple[Input, float]]:
     ]
 
 
+def _tensor(model: str, name: str, _: np.random.Generator) -> Floats:
+    from huggingface_hub import hf_hub_download
+    from safetensors import safe_open
+
+    return np.array(safe_open(hf_hub_download(model, "model.safetensors"), "np").get_tensor(name))
+
+
 def gpt2_tokens(k: int) -> Input:
-    def load(_: np.random.Generator) -> Floats:
-        from huggingface_hub import hf_hub_download
-        from safetensors import safe_open
-
-        path = hf_hub_download("openai-community/gpt2", "model.safetensors")
-        return np.array(safe_open(path, "np").get_tensor("wte.weight"))
-
+    load = partial(_tensor, "openai-community/gpt2", "wte.weight")
     return Input(f"GPT-2 tokens 50,257 x 768, k {k}", k, load)
+
+
+def xlm_roberta_tokens(k: int) -> Input:
+    tensor = "roberta.embeddings.word_embeddings.weight"
+    load = partial(_tensor, "FacebookAI/xlm-roberta-base", tensor)
+    return Input(f"XLM-RoBERTa tokens 250,002 x 768, k {k}", k, load)
+
+
+def sipu(data: Path, name: str) -> tuple[Input, Callable[[], Floats]]:
+    """One of Fränti and Sieranoja's benchmark sets, and its true centres."""
+    rows = Input(name, 0, lambda _: np.loadtxt(data / f"sipu/{name}.txt"))
+    return rows, lambda: np.loadtxt(data / f"sipu/{name}-gt.txt")
+
+
+def best_known(data: Path) -> list[tuple[Input, list[dict[str, str]]]]:
+    """Small sets, each with its published losses for several k."""
+
+    def load(name: str, _: np.random.Generator) -> Floats:
+        return np.loadtxt(data / f"mssc/{name}.txt", skiprows=1)
+
+    rows = _published(data / "mssc/best_known.csv")
+    return [
+        (Input(name, 0, partial(load, name)), [row for row in rows if row["dataset"] == name])
+        for name in dict.fromkeys(row["dataset"] for row in rows)
+    ]
 
 
 def random_rows(X: Floats, k: int, rng: np.random.Generator) -> Floats:

@@ -14,6 +14,7 @@ add_library(nucleate STATIC
   backend/cpu/costs.cpp
   backend/cpu/cpu_session.cpp
   backend/cpu/drift.cpp
+  backend/cpu/hubs.cpp
   backend/cpu/instruction_sets.cpp
   backend/cpu/medoids/anchors.cpp
   backend/cpu/medoids/cpu_cost_session.cpp

@@ -33,7 +33,7 @@ class MiniBatchKMeans(MeansClusterer):
     ----------
     n_clusters : int, default=8
     init : {"k-means++", "random"}, array-like or callable, default="k-means++"
-        The first two start from a quick `KMeans` fit of a sample, with that `init`.
+        The first two start from a `KMeans` fit of a sample, with that `init`.
     max_iter : int, default=100
         Passes over the data.
     batch_size : int, default=1024

@@ -55,14 +55,15 @@ std::vector<Path> paths(const InstructionSet& set, std::size_t cols, std::uint64
   add("the plan", {});
   for (const Method method : methods) {
     const std::uint64_t bits = random.next();
-    add(concat("method ", static_cast<int>(method), ", caches ", bits & 63),
+    add(concat("method ", static_cast<int>(method), ", caches ", bits & 255),
         {.method = method,
          .max_groups = std::array{0, 2, 3, 99, 99, 99, 99, 99}[bits & 7],
          .cache_codes = (bits & 8) != 0,
          .use_cohorts = method == Method::product_lanes && (bits & 24) != 0,
          .keep_history = (bits & 16) != 0,
          .share_sums = (bits & 32) != 0,
-         .node_rows = 0});
+         .node_rows = 0,
+         .hubs = std::array{0, 1, 7, 40}[bits >> 6 & 3]});
   }
   for (const std::size_t node_rows : {4, 32, 256}) {
     if (cols > cpu::kMaxTreeCols) break;

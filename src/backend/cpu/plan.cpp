@@ -50,8 +50,9 @@ WorkspaceShape workspace_shape(const Job& job, const Plan& plan, unsigned halvin
   const std::size_t visits =
       std::min(std::clamp<std::size_t>(256 * kKiB / operand_bytes, 16, kMaxVisits),
                std::max<std::size_t>(256 * kKiB / full_row, 4));
-  // At least 32 rows share each load of a panel, unless the scores would take over 8 MiB.
-  const std::size_t slots = std::clamp<std::size_t>(32 * full_row, 4096, 128 * kKiB);
+  // At least 60 rows, which make whole tiles of any height, share each load of a panel, unless the
+  // scores would take over 32 MiB.
+  const std::size_t slots = std::clamp<std::size_t>(60 * full_row, 4096, 512 * kKiB);
   std::size_t lane_bytes = either([](Method m) { return m == Method::lanes; }) ? 64 : 0;
   if (either([](Method m) { return m == Method::product_lanes; }) ||
       plan.seeding_method == Method::product_lanes) {
@@ -108,6 +109,15 @@ void choose_tree(const Job& job, const Kernels& kernels, const Overrides& overri
   if (rows > BoxTree::kMaxRows || (job.max_memory != 0 && bytes > spare)) return;
   spare -= job.max_memory != 0 ? bytes : 0;
   plan.tree_rows = rows;
+}
+
+/// A hub costs as much as about ten rows, and the table of their gaps is held to 64 MiB.
+void choose_hubs(const Job& job, const Overrides& overrides, Plan& plan) {
+  const std::size_t k = job.n_clusters;
+  const std::size_t hubs = std::min({k / 8, job.points.rows() / 256, 256 * kMiB / k});
+  plan.forces_hubs = overrides.hubs.has_value();
+  plan.hubs = std::min(
+      overrides.hubs.value_or(k >= 2048 && hubs >= 64 && job.max_memory == 0 ? hubs : 0), k);
 }
 
 /// Spends `spare` bytes on a fit's caches, the most valuable first.
@@ -174,6 +184,7 @@ Plan make_plan(const Job& job, const Kernels& kernels, std::size_t sum_bytes, st
     spare -= plan.threads * plan.workspace.bytes();
   }
   choose_tree(job, kernels, overrides, spare, plan);
+  if (job.purpose == Purpose::query) choose_hubs(job, overrides, plan);
   if (job.purpose == Purpose::fit) choose_caches(job, sum_bytes, spare, overrides, plan);
   return plan;
 }

@@ -19,6 +19,8 @@ struct Overrides {
   std::optional<bool> share_sums = {};
   /// The size of the lowest nodes of a tree, which is then used if the columns allow; 0 for none.
   std::optional<std::size_t> node_rows = {};
+  /// For a query by panels, which then uses them whether or not they pay.
+  std::optional<std::size_t> hubs = {};
 };
 
 struct Plan {
@@ -27,6 +29,8 @@ struct Plan {
   Method seeding_method = Method::float_panels;
   CodeSizes code_sizes{};
   WorkspaceShape workspace{};
+  std::size_t hubs = 0;  ///< For a query, if they turn out to pay.
+  bool forces_hubs = false;
   std::size_t threads = 1;
 
   /// The most rows in one `BoxTree`, which then replaces the method and the caches; 0 for none.

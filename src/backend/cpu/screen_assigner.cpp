@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "backend/cpu/center_order.hpp"
+#include "backend/cpu/hubs.hpp"
 #include "core/arithmetic.hpp"
 #include "core/typed_rows.hpp"
 
@@ -39,6 +40,10 @@ void ScreenAssigner<T>::assign(MatrixView view) {
   if (passes_++ == 0 && method_ == Method::code_panels && labels_.size() >= kRowsToTryCodes) {
     step_up_if_codes_lose(store_.try_codes(packed));
     packed = panels_.pack(method_, centers);
+  }
+  if (store_.plan().hubs > 0 && uses_panels(method_) &&
+      (store_.plan().forces_hubs || Hubs<T>::would_pay(store_, centers))) {
+    return Hubs<T>(store_, method_, centers).assign(labels_);
   }
   if (assign_cohorts(packed)) return sums_->gather();
   tally_ = tally_ + store_.scan(method_, packed, coverage, [&](Range rows, const Scan<T>& scan) {

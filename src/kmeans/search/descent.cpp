@@ -28,8 +28,19 @@ void Descent::run(const Stage& stage) {
       // Optimism can undo its own moves for ever.
       relocates = relocator_.relocate(plan, Random(random_.next())) > 0 && round < rounds + 8;
     }
+    if (!relocates && gain <= least && is_clear_cut()) return;
     if (is_over && before - partition_.loss() <= least) return place_new_rows();
   }
+}
+
+bool Descent::is_clear_cut() const {
+  const double usual = partition_.loss() / static_cast<double>(partition_.rows());
+  std::size_t close = 0;
+  for (std::size_t row = 0; row < partition_.rows(); ++row) {
+    const Outlook& outlook = partition_.outlook(row);
+    close += outlook.rival >= 0 && outlook.gap > usual ? 0 : 1;
+  }
+  return close * 20 * partition_.clusters() <= partition_.rows();
 }
 
 void Descent::shake(std::size_t centers, double chance) {

@@ -31,6 +31,8 @@ class Descent {
   void place_new_rows();
   /// Starts hot and optimistic, and cools.
   void run(const Stage& stage);
+  /// Whether hardly a row is near a border, so that heat and trials would find nothing.
+  bool is_clear_cut() const;
   /// Moves centres whether or not that seems to pay.
   void shake(std::size_t centers, double chance);
   /// Sweeps what has changed since the clock read `since`, until the loss hardly falls, or falls

@@ -26,8 +26,18 @@ std::size_t coded_rows(const Job& job, Effort effort) {
   return std::min({job.points.rows(), most, Sketch::kMostRows});
 }
 
+/// A pass of a search on floats costs several of Lloyd's, so a run that is held to a few dozen
+/// passes can afford only a light one.
+Effort effort_from_seeds(const KMeansOptions& options) {
+  return options.effort == Effort::medium && options.max_iter <= 32 ? Effort::low : options.effort;
+}
+
+/// A few clusters get more than their budget, so that the sample can tell near optima apart.
 std::size_t sampled_rows_each(const Job& job, Effort effort) {
-  return std::max(budget_for(effort).sampled_rows, kFewestRows / job.n_clusters);
+  const std::size_t fewest = effort == Effort::high
+                                 ? kFewestRows
+                                 : std::clamp(job.points.rows() / 4, kFewestRows / 4, kFewestRows);
+  return std::max(budget_for(effort).sampled_rows, fewest / job.n_clusters);
 }
 
 /// What each thread needs.
@@ -50,7 +60,8 @@ template <class Search>
 std::optional<Found> find(const Job& job, const KMeansOptions& options, const Selection& selection,
                           Sketch::Form form, std::size_t spare, Random random, Workers& workers,
                           const Search& search) {
-  const Plan plan{job.n_clusters, options.effort, most_passes(options) * job.points.rows(),
+  const Effort effort = form == Sketch::Form::codes ? options.effort : effort_from_seeds(options);
+  const Plan plan{job.n_clusters, effort, most_passes(options) * job.points.rows(),
                   shares_of(job, options), random};
   std::optional<Outcome> outcome;
   {
@@ -81,7 +92,7 @@ std::size_t least_bytes(const Job& job, const KMeansOptions& options) {
   const std::size_t k = job.n_clusters;
   const std::size_t coded = suits_codes(job, options) ? coded_rows(job, options.effort) : 0;
   const std::size_t sampled =
-      std::min(job.points.rows(), 2 * sampled_rows_each(job, options.effort) * k);
+      std::min(job.points.rows(), 2 * sampled_rows_each(job, effort_from_seeds(options)) * k);
   // The rest of its needs are met by a session's, which are idle meanwhile: 8 bytes a row, and four
   // copies of the centres.
   const std::size_t cluster_bytes = 16 * round_up(job.points.cols(), 16) + 256;
@@ -101,8 +112,8 @@ Found improve_seeds(const Job& job, const KMeansOptions& options, Matrix seeds, 
                     Session& session, Workers& workers) {
   session.assign(seeds);
   std::vector<std::int32_t> labels = session.take_labels();
-  Selection selection =
-      select_by_cluster(job, labels, sampled_rows_each(job, options.effort), random.fork(0));
+  Selection selection = select_by_cluster(
+      job, labels, sampled_rows_each(job, effort_from_seeds(options)), random.fork(0));
   if (selection.rows.empty()) return {std::move(seeds)};
   Matrix on_host;
   if (job.points.gpu()) {

@@ -44,6 +44,7 @@ void leave_local_optimum(Descent& descent, const Plan& plan) {
   if (passes == 0 || !plan.shares.are_free()) return;
   if (wanders(plan.effort, sketch.most_rows(), sketch.cols()))
     return wander(descent, plan.random.fork(0));
+  if (plan.effort != Effort::high && descent.is_clear_cut()) return;
   run_trials(descent, static_cast<std::size_t>(passes * static_cast<double>(sketch.most_rows())));
 }
 
