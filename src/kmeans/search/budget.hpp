@@ -28,7 +28,7 @@ struct Budget {
 };
 
 constexpr Budget budget_for(Effort effort) {
-  if (effort == Effort::low) return {128, 32, 2, 2, 1, 0.3, 1e-1, 0};
+  if (effort == Effort::low) return {176, 32, 2, 2, 1, 0.3, 1e-1, 0};
   if (effort == Effort::medium) return {0, 96, 6, 6, 4, 0.6, 5e-4, 4};
   return {0, 512, 12, 12, 16, 0.9, 5e-5, 30};
 }

@@ -21,8 +21,10 @@ bool suits_codes(const Job& job, const KMeansOptions& options) {
 
 std::size_t coded_rows(const Job& job, Effort effort) {
   const std::size_t each = budget_for(effort).coded_rows;
-  const std::size_t most =
-      each == 0 ? Sketch::kMostRows : std::max(each * job.n_clusters, kFewestRows);
+  // Beside the pass that labels every row, a twelfth of them cost little.
+  const std::size_t fewest =
+      std::max(kFewestRows, std::min(job.points.rows() / 12, 3 * each * job.n_clusters));
+  const std::size_t most = each == 0 ? Sketch::kMostRows : std::max(each * job.n_clusters, fewest);
   return std::min({job.points.rows(), most, Sketch::kMostRows});
 }
 
