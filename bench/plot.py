@@ -40,7 +40,8 @@ def draw(inputs: dict[str, Points], path: Path) -> None:
             (handles[family],) = axes.plot([seconds for seconds, _ in own], excess, marker)
         axes.set(title=title, xscale="log", xlabel="seconds", ylabel="% above the least loss")
         axes.set_yscale("symlog", linthresh=0.1)
-        axes.set_ylim(bottom=-0.02)
+        axes.set_ylim(-0.02, 200 * (max(loss for _, loss in points.values()) / least - 1))
+        axes.xaxis.set_minor_formatter("")
         axes.yaxis.set_major_formatter("{x:g}")
         axes.xaxis.set_major_formatter("{x:g}")
     for axes in grid.flat[len(inputs) :]:

@@ -46,7 +46,7 @@ def paper(case: Case) -> float:
     new = partial(nucleate.SubclusterKMeans, case.k, random_state=0)
     models = {"nucleate": new(), "scikit-learn": KMeans(case.k, random_state=0)}
     ratio = compare_fits(case, {name: partial(fit_as_set, m, case.X) for name, m in models.items()})
-    models = {"nucleate": nucleate.KMeans(case.k, random_state=0)}
+    models = {"nucleate": nucleate.KMeans(case.k, algorithm="lloyd", random_state=0)}
     for scheme in SCHEMES:
         models |= {f"{scheme}, {c}": new(scheme=scheme, compression=c) for c in (5, 10, 15, 20)}
     models["unequal, 5, refined"] = new(refine=True)
@@ -88,8 +88,8 @@ def codebooks(case: Case) -> float:
 
 def growth(case: Case) -> None:
     """All the rows against a tenth of them."""
-    for new in (nucleate.KMeans, nucleate.SubclusterKMeans):
-        model = new(case.k, random_state=0)
+    for model in (nucleate.KMeans(algorithm="lloyd"), nucleate.SubclusterKMeans()):
+        model.set_params(n_clusters=case.k, random_state=0)
         calls = {
             "tenth": partial(model.fit, case.X[: len(case.X) // 10]),
             "all": partial(model.fit, case.X),
@@ -97,8 +97,8 @@ def growth(case: Case) -> None:
         small, large = (run.seconds for run in alternate(calls, case.rounds).values())
         less, more = (with_peak_memory(call)[1] / 1e6 for call in calls.values())
         print(
-            f"  {new.__name__:18}{duration(small)} to {duration(large)} ({large / small:.1f}x), "
-            f"{less:.0f} MB to {more:.0f} MB ({more / less:.1f}x)"
+            f"  {type(model).__name__:18}{duration(small)} to {duration(large)} "
+            f"({large / small:.1f}x), {less:.0f} MB to {more:.0f} MB ({more / less:.1f}x)"
         )
 
 
