@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.20)
 project(nucleate VERSION 0.1.0 DESCRIPTION "Fast, exact clustering" LANGUAGES CXX)
 
-option(NUCLEATE_CLI "Build the command line (needs CLI11, fmt and nlohmann/json)" ON)
+option(NUCLEATE_CLI "Build the command line (needs CLI11, fmt, nlohmann/json and zlib)" ON)
 option(NUCLEATE_PYTHON "Build the Python extension (needs nanobind)" OFF)
 option(NUCLEATE_TESTS "Build the C++ tests (needs GoogleTest and SIMDe)" OFF)
 

@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 #include <charconv>
 #include <filesystem>
+#include <set>
 #include <sstream>
 #include <string>
 
@@ -25,12 +26,42 @@ CLI::Validator whole_number(std::uint64_t least) {
   return {check, ""};
 }
 
-CLI::Validator output_path() {
-  const auto check = [](const std::string& path) {
-    const bool known = path.ends_with(".csv") || path.ends_with(".npy");
-    return known ? "" : "'" + path + "' must end in .csv or .npy";
+CLI::Validator output_path(const std::string& one = ".csv", const std::string& other = ".npy") {
+  const auto check = [=](const std::string& path) {
+    const bool known = path.ends_with(one) || path.ends_with(other);
+    return known ? "" : "'" + path + "' must end in " + one + " or " + other;
   };
   return {check, ""};
+}
+
+std::size_t parse_number(const std::string& option, std::string text, std::uint64_t least) {
+  if (const std::string error = whole_number(least)(text); !error.empty())
+    throw CLI::ValidationError(option, error);
+  return std::stoull(text);
+}
+
+/// Numbers and ranges, such as 2..12 or 8,16,32.
+std::vector<std::size_t> parse_ks(const std::string& text) {
+  constexpr std::size_t kMost = 1000;
+  std::set<std::size_t> ks;
+  std::istringstream items(text + ',');
+  for (std::string item; std::getline(items >> std::ws, item, ',');) {
+    const std::size_t dots = item.find("..");
+    const std::size_t first = parse_number("-k", item.substr(0, dots), 1);
+    const std::size_t more =
+        dots == item.npos ? 0 : parse_number("-k", item.substr(dots + 2), first) - first;
+    for (std::size_t i = 0; i <= std::min(more, kMost); ++i) ks.insert(first + i);
+    if (ks.size() > kMost) throw CLI::ValidationError("-k", "at most 1000 values can be tried");
+  }
+  return {ks.begin(), ks.end()};
+}
+
+CLI::Option* add_columns(CLI::App& app, const std::string& option,
+                         std::vector<std::string>& entries, const std::string& help) {
+  const auto add = [&entries](const std::string& entry) { entries.push_back(entry); };
+  return app.add_option_function<std::string>(option, add, help)
+      ->trigger_on_parse()
+      ->type_name("LIST");
 }
 
 template <class Number>
@@ -111,7 +142,7 @@ void add_kmedoids_options(CLI::App& app, KMedoidsCommand& command) {
   KMedoidsOptions& options = command.options;
   CLI::Option* distances =
       app.add_flag("--distances", command.distances,
-                   "FILE is a distance matrix: square, or condensed to one column");
+                   "FILE is a distance matrix: square, triangular, PHYLIP or condensed");
   const auto set_metric = [&](const std::string& name) {
     if (name == "precomputed") {
       command.distances = true;
@@ -125,11 +156,8 @@ void add_kmedoids_options(CLI::App& app, KMedoidsCommand& command) {
       ->type_name("NAME")
       ->default_str("euclidean")
       ->excludes(distances);
-  app.add_option("--categorical-features", command.categorical,
-                 "For gower: columns that name categories, such as 0,3")
-      ->delimiter(',')
-      ->allow_extra_args(false)
-      ->type_name("LIST")
+  add_columns(app, "--categorical-features", command.wishes.categorical,
+              "For gower: numeric columns that name categories")
       ->excludes(distances);
   add_name(app, "--method", options.method, medoid_method_named,
            "auto, swap, alternate or narrowed")
@@ -143,10 +171,7 @@ void add_kmedoids_options(CLI::App& app, KMedoidsCommand& command) {
     }
     std::istringstream rows(text);
     for (std::string row; std::getline(rows >> std::ws, row, ',');) {
-      if (const std::string error = whole_number(0)(row); !error.empty()) {
-        throw CLI::ValidationError("--init", error);
-      }
-      command.initial_medoids.push_back(std::stoull(row));
+      command.initial_medoids.push_back(parse_number("--init", row, 0));
     }
   };
   app.add_option_function<std::string>("--init", set_init,
@@ -161,12 +186,8 @@ void add_subcluster_options(CLI::App& app, SubclusterCommand& command) {
   Compression& compression = options.compression;
   add_name(app, "--scheme", compression.scheme, scheme_named, "unequal or equal groups")
       ->default_str("unequal");
-  const auto set_groups = [&](std::string text) {
-    if (text == "auto") return;
-    if (const std::string error = whole_number(1)(text); !error.empty()) {
-      throw CLI::ValidationError("--n-subclusters", error);
-    }
-    compression.n_subclusters = std::stoull(text);
+  const auto set_groups = [&](const std::string& text) {
+    if (text != "auto") compression.n_subclusters = parse_number("--n-subclusters", text, 1);
   };
   app.add_option_function<std::string>("--n-subclusters", set_groups, "Number of groups")
       ->type_name("N")
@@ -192,27 +213,62 @@ void add_execution_options(CLI::App& app, Execution& execution) {
       ->type_name("SIZE");
 }
 
-template <class Command>
-CLI::App* add_fit(CLI::App& parent, const std::string& name, const std::string& help,
-                  Command& command, void (*add_own_options)(CLI::App&, Command&)) {
-  CLI::App& app = *parent.add_subcommand(name, help);
-  app.add_option("FILE", command.input, ".npy or numeric text; - is standard input")->required();
-  add_number(app, "-k,--n-clusters", command.options.n_clusters, 1, "Number of clusters")
-      ->required()
-      ->default_str("");
-  add_own_options(app, command);
-  add_number(app, "--seed,--random-state", command.options.seed, 0,
-             "The same seed gives the same result");
-  app.add_option("--weights", command.weights, "One weight for each row")->type_name("FILE");
+void add_input_options(CLI::App& app, InputCommand& command) {
+  io::Wishes& wishes = command.wishes;
+  app.add_option("FILE", command.inputs,
+                 "Tables or vectors, or a folder of them; - is standard input")
+      ->required();
+  add_columns(app, "--columns", wishes.columns,
+              "Use only these: names, or positions from 0, such as age,income or 2..5");
+  add_columns(app, "--ignore", wishes.ignored, "Leave these columns out");
+  app.add_flag_function(
+      "--header,!--no-header", [&](std::int64_t count) { wishes.has_header = count > 0; },
+      "Whether a line names the columns (default: as it looks)");
+  app.add_option_function<std::string>(
+         "--decimal",
+         [&](const std::string& mark) { wishes.decimal_mark = mark == "comma" ? ',' : '.'; },
+         "The decimal mark (default: as the numbers show)")
+      ->check(CLI::IsMember({"point", "comma"}));
+  app.add_option("--tensor", wishes.tensor, "Which tensor of a safetensors file")
+      ->type_name("NAME");
   app.add_option("--labels", command.labels, "Write each row's cluster (.csv or .npy)")
-      ->check(output_path())
-      ->type_name("FILE");
-  app.add_option("--centers", command.centers, "Write the centres (.csv or .npy)")
       ->check(output_path())
       ->type_name("FILE");
   app.add_flag("--json", command.json, "Print the summary as one JSON object");
   app.add_flag("--verbose", command.verbose, "Show progress even if not on a terminal");
-  add_execution_options(app, command.options.execution);
+  add_execution_options(app, command.execution);
+  app.final_callback([&] { wishes.n_threads = command.execution.n_threads; });
+}
+
+template <class Command>
+CLI::App* add_fit(CLI::App& parent, const std::string& name, const std::string& help,
+                  Command& command, void (*add_own_options)(CLI::App&, Command&)) {
+  CLI::App& app = *parent.add_subcommand(name, help);
+  app.add_option_function<std::string>(
+         "-k,--n-clusters", [&](const std::string& text) { command.ks = parse_ks(text); },
+         "Number of clusters, or several to choose from, such as 2..12")
+      ->required()
+      ->type_name("N");
+  add_own_options(app, command);
+  add_number(app, "--seed,--random-state", command.seed, 0, "The same seed gives the same result");
+  app.add_option("--weights", command.weights, "A column, or a file with one weight for each row")
+      ->type_name("NAME");
+  const auto set_scale = [&](const std::string& kind) {
+    if (kind != "none")
+      command.scale = kind == "minmax" ? Scaling::Kind::minmax : Scaling::Kind::standard;
+  };
+  app.add_option_function<std::string>("--scale", set_scale, "Give every column the same say")
+      ->check(CLI::IsMember({"none", "standard", "minmax"}))
+      ->default_str("none");
+  app.add_option("--centers", command.centers, "Write the centres (.csv or .npy)")
+      ->check(output_path())
+      ->type_name("FILE");
+  app.add_option("--model", command.model, "Write a model, for predict and for Python")
+      ->type_name("FILE");
+  app.add_option("--report", command.report, "Write a page of pictures (.html)")
+      ->check(output_path(".html", ".htm"))
+      ->type_name("FILE");
+  add_input_options(app, command);
   return &app;
 }
 
@@ -251,6 +307,11 @@ Request parse_arguments(int argc, char** argv) {
   const CLI::App* subcluster_app =
       add_fit(app, "subcluster", "Run k-means on the local centres of groups of rows", subcluster,
               add_subcluster_options);
+  PredictCommand predict;
+  CLI::App* predict_app = app.add_subcommand("predict", "Label rows by a saved model");
+  predict_app->add_option("MODEL", predict.model, "From --model, or from Python's save")
+      ->required();
+  add_input_options(*predict_app, predict);
   add_generate(app, generate);
   DevicesCommand devices;
   CLI::App* devices_app =
@@ -263,13 +324,14 @@ Request parse_arguments(int argc, char** argv) {
   try {
     app.parse(argc, argv);
     if (app.get_subcommands().empty())
-      throw CLI::RequiredError("A subcommand (kmeans, kmedoids, subcluster, generate, ...)");
+      throw CLI::RequiredError("A subcommand (kmeans, kmedoids, subcluster, predict, ...)");
   } catch (const CLI::ParseError& error) {
     return Exit{app.exit(error) == 0 ? 0 : kUsageError};
   }
   if (kmeans_app->parsed()) return kmeans;
   if (kmedoids_app->parsed()) return kmedoids;
   if (subcluster_app->parsed()) return subcluster;
+  if (predict_app->parsed()) return predict;
   if (devices_app->parsed()) return devices;
   if (selftest_app->parsed()) return selftest;
   return generate;

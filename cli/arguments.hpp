@@ -12,7 +12,7 @@ struct Exit {
 };
 
 using Request = std::variant<Exit, KMeansCommand, KMedoidsCommand, SubclusterCommand,
-                             GenerateCommand, DevicesCommand, SelfTestCommand>;
+                             PredictCommand, GenerateCommand, DevicesCommand, SelfTestCommand>;
 
 Request parse_arguments(int argc, char** argv);
 

@@ -6,19 +6,34 @@
 #include <string>
 #include <vector>
 
+#include "io/table.hpp"
 #include "nucleate/kmeans.hpp"
 #include "nucleate/kmedoids.hpp"
 #include "nucleate/subcluster.hpp"
 
 namespace nucleate::cli {
 
-struct FitCommand {
-  std::string input;
-  std::string weights;
+/// What the commands that read rows share.
+struct InputCommand {
+  std::vector<std::string> inputs;
+  io::Wishes wishes;
+  std::string model;
   std::string labels;
-  std::string centers;
   bool json = false;
   bool verbose = false;
+  Execution execution;
+};
+
+struct PredictCommand : InputCommand {};
+
+struct FitCommand : InputCommand {
+  std::vector<std::size_t> ks;  ///< Rising.
+  std::uint64_t seed = 0;
+  std::string weights;  ///< A file, or else a column.
+  Scaling::Kind scale = Scaling::Kind::none;
+  bool distances = false;
+  std::string centers;
+  std::string report;
 };
 
 struct KMeansCommand : FitCommand {
@@ -27,9 +42,7 @@ struct KMeansCommand : FitCommand {
 };
 
 struct KMedoidsCommand : FitCommand {
-  bool distances = false;
   std::vector<std::size_t> initial_medoids;
-  std::vector<std::string> categorical;
   KMedoidsOptions options;
 };
 
@@ -61,6 +74,7 @@ void run(const SelfTestCommand& command);
 void run(const KMeansCommand& command);
 void run(const KMedoidsCommand& command);
 void run(const SubclusterCommand& command);
+void run(const PredictCommand& command);
 void run(const GenerateCommand& command);
 
 }  // namespace nucleate::cli

@@ -23,9 +23,7 @@ void run(const DevicesCommand& command) {
 void run(const SelfTestCommand& command) {
   const SelfTestResult result = [&] {
     ProgressLine line(/*always=*/false);
-    Execution execution = command.execution;
-    execution.on_progress = [&](const Progress& progress) { line.show(progress); };
-    return selftest(execution, command.problems);
+    return selftest(line.watching(command.execution), command.problems);
   }();
   for (const std::string& failure : result.failures) fmt::print("differs: {}\n", failure);
   fmt::print("{} of {} checks passed on {}\n", result.checks - result.failures.size(),

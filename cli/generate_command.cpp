@@ -43,7 +43,7 @@ void run(const GenerateCommand& command) {
     reject(command.n_samples, " x ", command.n_features, " exceeds the limit of ", kMostValues,
            " values");
   }
-  io::check_output(command.output);
+  io::check_outputs({command.output}, {});
   const auto type = command.dtype == "float32" ? ElementType::float32 : ElementType::float64;
   Matrix points(type, command.n_samples, command.n_features);
   with_element_type(type, [&]<class T>(T) { fill<T>(command, points); });

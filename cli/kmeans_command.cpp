@@ -1,39 +1,49 @@
 #include "core/errors.hpp"
-#include "fit_files.hpp"
+#include "fit.hpp"
+#include "io/input.hpp"
 
 namespace nucleate::cli {
 namespace {
 
-io::Table read_initial_centers(const std::string& path, const io::Table& data) {
-  io::Table centers = read_with_notices(path);
-  if (!centers.columns.empty() && !data.columns.empty() && centers.columns != data.columns) {
-    reject(path, ": the column names differ from the data's, or are in another order");
-  }
-  return centers;
+Json parameters_of(const KMeansOptions& options) {
+  const auto count_or = [](std::size_t count, const Json& otherwise) {
+    return count == 0 ? otherwise : Json(count);
+  };
+  return {{"init", options.init == Init::random ? "random" : "k-means++"},
+          {"n_init", count_or(options.n_init, "auto")},
+          {"max_iter", options.max_iter},
+          {"tol", options.tol},
+          {"algorithm", options.algorithm == Algorithm::lloyd ? "lloyd" : "auto"},
+          {"effort", to_string(options.effort)},
+          {"metric", to_string(options.metric)},
+          {"empty_clusters", options.empty_clusters == EmptyClusters::keep ? "keep" : "relocate"},
+          {"size_min", count_or(options.size_min, nullptr)},
+          {"size_max", count_or(options.size_max, nullptr)}};
 }
 
 }  // namespace
 
 void run(const KMeansCommand& command) {
-  check_outputs(command, command.initial_centers);
-  const io::Table data = read_with_notices(command.input);
-  const Matrix weights = read_weights(command);
   KMeansOptions options = command.options;
-  options.weights = weights.doubles();
-  io::Table start;
+  const Dataset data = open_dataset(command, options.metric, command.initial_centers);
+  options.weights = data.weights();
+  options.seed = command.seed;
+  Matrix start;
   if (!command.initial_centers.empty()) {
-    start = read_initial_centers(command.initial_centers, data);
-    options.initial_centers = start.values;
+    const io::Table centers =
+        io::read_table(command.initial_centers, {.like = &data.table().columns});
+    print_notices(centers);
+    options.initial_centers = start = data.scaling().apply(centers.values);
   }
-
-  double seconds = 0;
-  const KMeansResult result =
-      timed_fit(command, options.execution, seconds, [&] { return kmeans(data.values, options); });
-
-  write_means(command, result, data);
-  Summary summary = summary_of(result, data.values.cols(), data.columns, seconds);
-  if (options.metric != Metric::euclidean) summary.metric = to_string(options.metric);
-  print_summary(command, summary);
+  fit_and_write(command, data, [&](std::size_t k, const Execution& execution) {
+    options.n_clusters = k;
+    options.execution = execution;
+    Clustering clustering = clustering_of("KMeans", kmeans(data.points(), options), options.metric);
+    clustering.parameters = parameters_of(options);
+    if (options.metric != Metric::euclidean)
+      clustering.extras["metric"] = to_string(options.metric);
+    return clustering;
+  });
 }
 
 }  // namespace nucleate::cli

@@ -1,80 +1,74 @@
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <vector>
 
 #include "core/errors.hpp"
-#include "fit_files.hpp"
-#include "io/output.hpp"
-#include "io/quote.hpp"
-#include "kmedoids/metric_input.hpp"
+#include "fit.hpp"
+#include "io/column_choice.hpp"
 
 namespace nucleate::cli {
 namespace {
 
-/// A single row or column is a condensed matrix.
-CostMatrix costs_in(const io::Table& table) {
-  const MatrixView values = table.values;
-  if (values.rows() == 1 || values.cols() == 1) {
-    return CostMatrix::condensed({values.data(), values.type(), 1, values.rows() * values.cols()});
+/// The columns of text, and those that the user lists.
+std::vector<std::size_t> categorical_columns(const KMedoidsCommand& command,
+                                             const Columns& columns) {
+  std::vector<std::string> names(columns.names.empty() ? 0 : columns.file_cols);
+  for (std::size_t col = 0; col < columns.names.size(); ++col)
+    names[columns.positions[col]] = columns.names[col];
+  const auto listed = io::find_columns(command.wishes.categorical, names, columns.file_cols);
+  std::vector<std::size_t> found;
+  for (std::size_t col = 0; col < columns.positions.size(); ++col) {
+    if (columns.categories.contains(col) || std::ranges::count(listed, columns.positions[col]) > 0)
+      found.push_back(col);
   }
-  return table.is_transposed ? CostMatrix::transposed(values) : CostMatrix(values);
+  return found;
 }
 
-/// Each is a column's name, or else its number.
-std::vector<std::size_t> find_columns(const std::vector<std::string>& wanted,
-                                      const io::Table& data) {
-  std::vector<std::size_t> columns;
-  for (const std::string& name : wanted) {
-    std::size_t col = std::ranges::find(data.columns, name) - data.columns.begin();
-    if (col == data.columns.size()) {
-      for (col = 0; col < data.values.cols() && std::to_string(col) != name;) ++col;
-    }
-    if (col == data.values.cols())
-      reject("there is no column ", io::quote(name), " to be categorical");
-    columns.push_back(col);
+/// From the input's rows to those of the fit.
+std::vector<std::size_t> initial_medoids(const KMedoidsCommand& command, const Dataset& data) {
+  std::vector<std::size_t> rows = command.initial_medoids;
+  for (std::size_t& row : rows) {
+    const auto later = std::ranges::lower_bound(data.incomplete(), row);
+    if (later != data.incomplete().end() && *later == row)
+      reject("row ", row, " has a blank, and cannot be a medoid");
+    row -= later - data.incomplete().begin();
   }
-  return columns;
+  return rows;
 }
 
 }  // namespace
 
 void run(const KMedoidsCommand& command) {
-  if (command.distances && !command.categorical.empty())
+  if (command.distances && !command.wishes.categorical.empty())
     reject("a distance matrix has no categorical columns");
-  check_outputs(command);
-  const io::Table data =
-      read_with_notices(command.input, command.distances ? io::Order::any : io::Order::rows);
-  if (!command.distances && looks_like_distances(data.values)) {
-    fmt::print(stderr, "nucleate: this looks like a distance matrix; if it is, add --distances\n");
-  }
-  const Matrix weights = read_weights(command);
-  const std::vector<std::size_t> categorical = find_columns(command.categorical, data);
   KMedoidsOptions options = command.options;
-  options.weights = weights.doubles();
-  options.initial_medoids = command.initial_medoids;
+  const Dataset data = open_dataset(command, options.metric);
+  const std::vector<std::size_t> categorical = categorical_columns(command, data.table().columns);
+  const std::vector<std::size_t> start = initial_medoids(command, data);
+  options.weights = data.weights();
+  options.seed = command.seed;
+  options.initial_medoids = start;
   options.categorical = categorical;
-
-  double seconds = 0;
-  const KMedoidsResult result = timed_fit(command, options.execution, seconds, [&] {
-    return command.distances ? kmedoids(costs_in(data), options) : kmedoids(data.values, options);
+  fit_and_write(command, data, [&](std::size_t k, const Execution& execution) {
+    options.n_clusters = k;
+    options.execution = execution;
+    KMedoidsResult result =
+        data.costs() ? kmedoids(*data.costs(), options) : kmedoids(data.points(), options);
+    Clustering clustering = clustering_of("KMedoids", result, options.metric);
+    clustering.model.distance = result.distance;
+    clustering.model.medoids = result.medoids;
+    const std::string_view metric = command.distances ? "precomputed" : to_string(options.metric);
+    clustering.parameters = {{"metric", metric},
+                             {"method", to_string(options.method)},
+                             {"effort", to_string(options.effort)},
+                             {"init", to_string(options.init)},
+                             {"n_init", options.n_init},
+                             {"max_iter", options.max_iter}};
+    if (!categorical.empty()) clustering.parameters["categorical_features"] = categorical;
+    clustering.extras = {{"metric", metric}, {"method", to_string(result.method)}};
+    clustering.remark = concat(
+        "Method      ", to_string(result.method),
+        result.method == MedoidMethod::narrowed ? " (swaps on a sample, then all rows)" : "");
+    return clustering;
   });
-
-  if (!command.labels.empty()) io::write_labels(command.labels, result.labels);
-  if (!command.centers.empty() && command.distances) {
-    io::write_labels(command.centers,
-                     std::vector<std::int32_t>(result.medoids.begin(), result.medoids.end()),
-                     "medoid");
-  } else if (!command.centers.empty()) {
-    io::write_matrix(command.centers, result.centers, data.columns);
-  }
-  const std::size_t cols = command.distances ? result.labels.size() : data.values.cols();
-  Summary summary = summary_of(result, cols, data.columns, seconds);
-  if (summary.columns.size() != cols) summary.columns = {};
-  summary.medoids = result.medoids;
-  summary.metric = command.distances ? "precomputed" : to_string(options.metric);
-  summary.method = to_string(result.method);
-  print_summary(command, summary);
 }
 
 }  // namespace nucleate::cli

@@ -1,24 +1,36 @@
-#include "fit_files.hpp"
+#include "core/errors.hpp"
+#include "fit.hpp"
 
 namespace nucleate::cli {
 
 void run(const SubclusterCommand& command) {
-  check_outputs(command);
-  const io::Table data = read_with_notices(command.input);
-  const Matrix weights = read_weights(command);
+  const Dataset data = open_dataset(command, Metric::euclidean);
   SubclusterOptions options = command.options;
-  options.weights = weights.doubles();
-
-  double seconds = 0;
-  const SubclusterResult result = timed_fit(command, options.execution, seconds,
-                                            [&] { return subcluster(data.values, options); });
-
-  write_means(command, result, data);
-  Summary summary = summary_of(result, data.values.cols(), data.columns, seconds);
-  summary.scheme = to_string(options.compression.scheme);
-  summary.n_subclusters = result.n_subclusters;
-  summary.n_points = result.n_points;
-  print_summary(command, summary);
+  options.weights = data.weights();
+  options.seed = command.seed;
+  const Compression& compression = options.compression;
+  const std::string_view scheme = to_string(compression.scheme);
+  fit_and_write(command, data, [&](std::size_t k, const Execution& execution) {
+    options.n_clusters = k;
+    options.execution = execution;
+    SubclusterResult result = subcluster(data.points(), options);
+    Clustering clustering = clustering_of("SubclusterKMeans", result, Metric::euclidean);
+    clustering.parameters = {{"scheme", scheme},
+                             {"compression", compression.ratio},
+                             {"landmark_metric", to_string(compression.landmark_metric)},
+                             {"refine", options.refine},
+                             {"max_iter", options.max_iter},
+                             {"tol", options.tol}};
+    if (compression.n_subclusters != 0)
+      clustering.parameters["n_subclusters"] = compression.n_subclusters;
+    if (options.n_init != 0) clustering.parameters["n_init"] = options.n_init;
+    clustering.extras = {
+        {"scheme", scheme}, {"n_subclusters", result.n_subclusters}, {"n_points", result.n_points}};
+    clustering.remark =
+        concat("Groups      ", result.n_subclusters, " (", scheme, "), with ", result.n_points,
+               " local centres", result.n_points < k ? ": too few, so all rows were used" : "");
+    return clustering;
+  });
 }
 
 }  // namespace nucleate::cli

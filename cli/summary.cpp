@@ -3,24 +3,34 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
+#include <cmath>
 #include <numeric>
-#include <vector>
 
+#include "io/column_choice.hpp"
 #include "io/quote.hpp"
 
 namespace nucleate::cli {
 namespace {
 
-constexpr std::size_t kMostListed = 12;
+constexpr std::size_t kMostClusters = 20;
+constexpr std::size_t kMostNames = 40;
+constexpr std::size_t kMostCenterCols = 8;
 
-std::string column_list(const Summary& summary) {
+/// Runs of positions are written as ranges.
+std::string column_list(const Columns& columns) {
+  const std::vector<std::size_t>& positions = columns.positions;
   std::string list;
-  for (const std::string& name :
-       summary.columns.first(std::min(kMostListed, summary.columns.size()))) {
-    list += (list.empty() ? ": " : ", ") + io::printable(name);
+  for (std::size_t col = 0, count = 0; col < positions.size(); ++col) {
+    if (++count > kMostNames)
+      return fmt::format("{} and {} more, which --json lists", list, positions.size() - col);
+    list += (col == 0 ? "" : ", ") + io::printable(io::name_of(columns, col));
+    const std::size_t first = col;
+    while (columns.names.empty() && col + 1 < positions.size() &&
+           positions[col + 1] == positions[col] + 1)
+      ++col;
+    if (col > first) list += fmt::format("..{}", positions[col]);
   }
-  return summary.columns.size() > kMostListed ? list + ", ..." : list;
+  return list;
 }
 
 const char* why_it_stopped(StopReason reason) {
@@ -28,7 +38,7 @@ const char* why_it_stopped(StopReason reason) {
     case StopReason::converged:
       return "converged";
     case StopReason::tol:
-      return "little was still changing; --tol 0 goes on";
+      return "the changes had become small; --tol 0 goes on";
     case StopReason::cycle:
       return "the centres alternate between two places";
     case StopReason::max_iter:
@@ -37,68 +47,167 @@ const char* why_it_stopped(StopReason reason) {
   return "stopped by --max-iter before converging";
 }
 
-}  // namespace
+std::string candidates_as_text(const Dataset& data, const Outcome& outcome) {
+  const auto score = [](double value) {
+    return std::isnan(value) ? "-" : fmt::format("{:.4g}", value);
+  };
+  std::string text = fmt::format("{:>7} {:>14} {:>11} {:>18} {:>15}\n", "k", "Inertia",
+                                 "Silhouette", "Calinski-Harabasz", "Davies-Bouldin");
+  for (const auto& [k, inertia, scores] : outcome.candidates) {
+    text +=
+        fmt::format("{:7} {:14.8g} {:>11} {:>18} {:>15}\n", k, inertia, score(scores.silhouette),
+                    score(scores.calinski_harabasz), score(scores.davies_bouldin));
+  }
+  return text + recommendation(data, outcome) + "\n\n";
+}
 
-std::string as_text(const Summary& summary) {
-  const auto sizes = summary.sizes;
-  const bool has_medoids = !summary.medoids.empty();
-  std::string text = fmt::format("Rows        {}\nColumns     {}{}\nClusters    {}\n", summary.rows,
-                                 summary.cols, column_list(summary), sizes.size());
-  if (!summary.metric.empty()) text += fmt::format("Metric      {}\n", summary.metric);
-  if (has_medoids) {
-    text += fmt::format("Method      {}{}\n", summary.method,
-                        summary.method == "narrowed" ? " (swaps on a sample, then all rows)" : "");
+/// A cluster's medoid, or its centre if that is short enough to read.
+std::string describe(const Dataset& data, const Outcome& outcome, std::size_t cluster) {
+  const Model& model = outcome.clustering.model;
+  const bool is_heading = cluster == model.n_clusters();
+  if (!model.medoids.empty()) {
+    if (is_heading) return "  Medoid (row, from 0)";
+    const std::string name = io::printable(data.name_of_row(model.medoids[cluster]));
+    return name.empty() ? fmt::format("  {}", model.medoids[cluster])
+                        : fmt::format("  {} ({})", name, model.medoids[cluster]);
   }
-  if (!summary.scheme.empty()) {
-    text += fmt::format("Groups      {} ({}), with {} local centres{}\n", summary.n_subclusters,
-                        summary.scheme, summary.n_points,
-                        summary.n_points < sizes.size() ? ": too few, so all rows were used" : "");
-  }
-  text += fmt::format(
-      "Inertia     {:.10g}\nIterations  {} ({})\nTime        {:.3g} s on {}\n\nCluster      Rows   "
-      "Share{}",
-      summary.inertia, summary.n_iter, why_it_stopped(summary.stop_reason), summary.seconds,
-      summary.device, has_medoids ? "  Medoid (row, from 0)" : "");
-
-  std::vector<std::size_t> by_size(sizes.size());
-  std::iota(by_size.begin(), by_size.end(), 0);
-  std::ranges::stable_sort(by_size, std::greater{}, [&](auto c) { return sizes[c]; });
-  for (const std::size_t c : std::span(by_size).first(std::min(kMostListed, by_size.size()))) {
-    const double share = 100 * static_cast<double>(sizes[c]) / static_cast<double>(summary.rows);
-    text += fmt::format("\n{:7} {:9} {:6.1f}%", c, sizes[c], share);
-    if (has_medoids) text += fmt::format("  {}", summary.medoids[c]);
-  }
-  if (by_size.size() > kMostListed) {
-    text += fmt::format("\n... and {} more, down to {} rows", by_size.size() - kMostListed,
-                        sizes[by_size.back()]);
+  std::string text;
+  for (std::size_t col = 0;
+       outcome.centers.cols() <= kMostCenterCols && col < outcome.centers.cols(); ++col) {
+    const std::string name = io::printable(io::name_of(model.columns, col));
+    text += fmt::format(
+        "  {:>{}}",
+        is_heading ? name : value_as_text(model.columns, col, outcome.centers(cluster, col)),
+        std::max<std::size_t>(name.size(), 9));
   }
   return text;
 }
 
-std::string as_json(const Summary& summary) {
-  std::vector<std::string> columns(summary.columns.begin(), summary.columns.end());
-  while (columns.size() < summary.cols) columns.push_back(std::to_string(columns.size()));
-  nlohmann::ordered_json object{{"n_samples", summary.rows},
-                                {"n_features", summary.cols},
-                                {"n_clusters", summary.sizes.size()},
-                                {"columns", columns},
-                                {"inertia", summary.inertia},
-                                {"n_iter", summary.n_iter},
-                                {"sizes", summary.sizes},
-                                {"stop_reason", to_string(summary.stop_reason)},
-                                {"device", summary.device},
-                                {"seconds", summary.seconds}};
-  if (!summary.metric.empty()) object["metric"] = summary.metric;
-  if (!summary.medoids.empty()) {
-    object["medoids"] = summary.medoids;
-    object["method"] = summary.method;
+}  // namespace
+
+std::vector<std::size_t> by_size(std::span<const std::size_t> sizes) {
+  std::vector<std::size_t> order(sizes.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater{}, [&](auto c) { return sizes[c]; });
+  return order;
+}
+
+std::string value_as_text(const Columns& columns, std::size_t col, double value) {
+  if (std::isnan(value)) return "blank";
+  if (columns.categories.contains(col))
+    return columns.categories.at(col)[static_cast<std::size_t>(value)];
+  return std::abs(value) >= 1e4 && std::abs(value) < 1e9 ? fmt::format("{:.0f}", value)
+                                                         : fmt::format("{:.4g}", value);
+}
+
+std::string columns_as_text(const io::Table& table) {
+  std::string text = fmt::format("Columns     {}: {}\n", table.columns.positions.size(),
+                                 column_list(table.columns));
+  for (std::size_t i = 0; i < table.side.size(); ++i) {
+    text += fmt::format("{}{} ({}){}", i == 0 ? "Kept aside  " : ", ",
+                        io::printable(table.side[i].name), table.side[i].kind,
+                        i + 1 == table.side.size() ? "\n" : "");
   }
-  if (!summary.scheme.empty()) {
-    object["scheme"] = summary.scheme;
-    object["n_subclusters"] = summary.n_subclusters;
-    object["n_points"] = summary.n_points;
+  return text;
+}
+
+std::string sizes_as_text(std::span<const std::size_t> sizes,
+                          const std::function<std::string(std::size_t)>& describe) {
+  const auto rows =
+      static_cast<double>(std::max<std::size_t>(std::reduce(sizes.begin(), sizes.end()), 1));
+  const std::vector<std::size_t> order = by_size(sizes);
+  std::string text = "Cluster      Rows   Share" + (describe ? describe(sizes.size()) : "");
+  for (const std::size_t c : std::span(order).first(std::min(kMostClusters, order.size()))) {
+    text += fmt::format("\n{:7} {:9} {:6.1f}%{}", c, sizes[c],
+                        100 * static_cast<double>(sizes[c]) / rows, describe ? describe(c) : "");
   }
-  return object.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  if (order.size() <= kMostClusters) return text;
+  return text + fmt::format("\n... and {} more, down to {} rows", order.size() - kMostClusters,
+                            sizes[order.back()]);
+}
+
+std::string recommendation(const Dataset& data, const Outcome& outcome) {
+  const std::size_t k = outcome.clustering.sizes.size();
+  const Scores& scores = std::ranges::find(outcome.candidates, k, &Candidate::k)->scores;
+  if (std::isnan(scores.silhouette)) return fmt::format("No k has a silhouette, so {} is used.", k);
+  return fmt::format("Recommended: k = {}, with the highest silhouette{}.{}", k,
+                     scores.silhouette_rows < data.rows()
+                         ? fmt::format(" on a sample of {} rows", scores.silhouette_rows)
+                         : "",
+                     scores.silhouette < 0.25 ? " It is low: no k separates these rows well." : "");
+}
+
+std::string facts_as_text(const FitCommand& command, const Dataset& data, const Outcome& outcome) {
+  const Clustering& clustering = outcome.clustering;
+  const Model& model = clustering.model;
+  std::string text = fmt::format("Rows        {}", data.rows());
+  if (!data.incomplete().empty()) {
+    text += fmt::format(
+        ", and {} with blanks that stayed out of the fit and are labelled from their other columns",
+        data.incomplete().size());
+  }
+  text += '\n' + (data.costs() ? "" : columns_as_text(data.table()));
+  if (command.scale != Scaling::Kind::none) {
+    text += fmt::format(
+        "Scaled      {}; the centres are in the original units, and the inertia is not\n",
+        command.scale == Scaling::Kind::minmax ? "minmax" : "standard");
+  }
+  text += fmt::format("Clusters    {}\n", clustering.sizes.size());
+  if (clustering.extras.contains("metric"))
+    text += fmt::format("Metric      {}\n", clustering.extras["metric"].get<std::string>());
+  if (!clustering.remark.empty()) text += clustering.remark + '\n';
+  return text +
+         fmt::format("Inertia     {:.10g}\nIterations  {} ({})\nTime        {:.3g} s on {}\n",
+                     model.inertia, model.n_iter, why_it_stopped(model.stop_reason),
+                     outcome.seconds, clustering.device);
+}
+
+std::string summary_as_text(const FitCommand& command, const Dataset& data,
+                            const Outcome& outcome) {
+  return (outcome.candidates.empty() ? "" : candidates_as_text(data, outcome)) +
+         facts_as_text(command, data, outcome) + '\n' +
+         sizes_as_text(outcome.clustering.sizes,
+                       [&](std::size_t c) { return describe(data, outcome, c); });
+}
+
+Json table_as_json(const io::Table& table, std::size_t rows, std::span<const std::size_t> sizes) {
+  std::vector<std::string> columns(table.columns.positions.size());
+  for (std::size_t col = 0; col < columns.size(); ++col)
+    columns[col] = io::name_of(table.columns, col);
+  Json object{{"n_samples", rows},
+              {"n_features", columns.size()},
+              {"n_clusters", sizes.size()},
+              {"columns", columns},
+              {"sizes", sizes}};
+  for (const io::SideColumn& column : table.side) object["kept_aside"].push_back(column.name);
+  return object;
+}
+
+Json summary_as_json(const Dataset& data, const Outcome& outcome) {
+  const Clustering& clustering = outcome.clustering;
+  const Model& model = clustering.model;
+  Json object = table_as_json(data.table(), data.rows(), clustering.sizes);
+  object.update({{"inertia", model.inertia},
+                 {"n_iter", model.n_iter},
+                 {"stop_reason", to_string(model.stop_reason)},
+                 {"device", clustering.device},
+                 {"seconds", outcome.seconds}});
+  object.update(clustering.extras);
+  if (!data.incomplete().empty()) object["n_incomplete"] = data.incomplete().size();
+  for (const std::size_t row : model.medoids) {
+    object["medoids"].push_back(row);
+    if (!data.table().side.empty()) object["medoid_names"].push_back(data.name_of_row(row));
+  }
+  for (const auto& [k, inertia, scores] : outcome.candidates) {
+    object["best_k"] = clustering.sizes.size();
+    object["candidates"].push_back({{"k", k},
+                                    {"inertia", inertia},
+                                    {"silhouette", scores.silhouette},
+                                    {"silhouette_rows", scores.silhouette_rows},
+                                    {"calinski_harabasz", scores.calinski_harabasz},
+                                    {"davies_bouldin", scores.davies_bouldin}});
+  }
+  return object;
 }
 
 }  // namespace nucleate::cli

@@ -1,42 +1,31 @@
+// What standard output gets: a few lines for a person, or one JSON object.
 #pragma once
 
-#include <cstddef>
-#include <span>
-#include <string>
-#include <string_view>
+#include <functional>
 
-#include "nucleate/stop_reason.hpp"
+#include "dataset.hpp"
+#include "outcome.hpp"
 
 namespace nucleate::cli {
 
-struct Summary {
-  std::size_t rows;
-  std::size_t cols;
-  std::span<const std::string> columns;  ///< Empty if they have no names.
-  std::span<const std::size_t> sizes;
-  double inertia;
-  std::size_t n_iter;
-  StopReason stop_reason;
-  std::string_view device;
-  double seconds;
-  std::string_view metric = {};  ///< Empty for plain k-means.
-  // For k-medoids.
-  std::span<const std::size_t> medoids = {};
-  std::string_view method = {};
-  // For subclustering.
-  std::string_view scheme = {};
-  std::size_t n_subclusters = 0;
-  std::size_t n_points = 0;
-};
+std::string summary_as_text(const FitCommand& command, const Dataset& data, const Outcome& outcome);
+Json summary_as_json(const Dataset& data, const Outcome& outcome);
 
-template <class Result>
-Summary summary_of(const Result& result, std::size_t cols, std::span<const std::string> columns,
-                   double seconds) {
-  return {result.labels.size(), cols,          columns, result.sizes, result.inertia, result.n_iter,
-          result.stop_reason,   result.device, seconds};
-}
+// Their parts.
 
-std::string as_text(const Summary& summary);
-std::string as_json(const Summary& summary);
+/// The lines above the tables, each a label of twelve characters and a value.
+std::string facts_as_text(const FitCommand& command, const Dataset& data, const Outcome& outcome);
+std::string columns_as_text(const io::Table& table);
+/// `describe` gives what follows a cluster's share, or with the number of clusters, the heading.
+std::string sizes_as_text(std::span<const std::size_t> sizes,
+                          const std::function<std::string(std::size_t)>& describe = {});
+Json table_as_json(const io::Table& table, std::size_t rows, std::span<const std::size_t> sizes);
+/// Why this k, and on how many rows.
+std::string recommendation(const Dataset& data, const Outcome& outcome);
+
+/// The clusters' numbers, the largest first.
+std::vector<std::size_t> by_size(std::span<const std::size_t> sizes);
+/// A number to a few digits, or a category's name.
+std::string value_as_text(const Columns& columns, std::size_t col, double value);
 
 }  // namespace nucleate::cli

@@ -27,7 +27,7 @@ need_packages() {
 }
 
 need_compiler() {
-  need_packages g++ make cmake ninja-build libcli11-dev libfmt-dev nlohmann-json3-dev
+  need_packages g++ make cmake ninja-build libcli11-dev libfmt-dev nlohmann-json3-dev zlib1g-dev
 }
 
 # need_python GROUP: the packages of scripts/requirements/GROUP.txt, in .venv, which goes on PATH.

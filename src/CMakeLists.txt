@@ -83,6 +83,9 @@ add_library(nucleate STATIC
   core/version.cpp
   core/weights.cpp
   core/workers.cpp
+  io/file_bytes.cpp
+  io/model_file.cpp
+  io/whole_file.cpp
   kmeans/assign.cpp
   kmeans/kmeans.cpp
   kmeans/kmeans_batch.cpp
@@ -129,6 +132,12 @@ add_library(nucleate STATIC
   kmedoids/swap/relinking.cpp
   kmedoids/swap/solution.cpp
   kmedoids/swap/swap_search.cpp
+  model/prediction.cpp
+  model/scaling.cpp
+  scores/members.cpp
+  scores/projection.cpp
+  scores/scores.cpp
+  scores/silhouette.cpp
   seeding/seeding.cpp
   selftest/random_costs.cpp
   selftest/random_problem.cpp
@@ -174,4 +183,6 @@ elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   add_instruction_set(neon_dot -march=armv8.2-a+dotprod)
 endif()
 
-add_subdirectory(io)
+if(NUCLEATE_CLI)
+  add_subdirectory(io)
+endif()

@@ -11,6 +11,7 @@ enum class Effort {
   high,    ///< With many attempts.
 };
 
+std::string_view to_string(Effort effort);
 /// Rejects an unknown name, listing the known ones.
 Effort effort_named(std::string_view name);
 

@@ -28,6 +28,9 @@ struct Execution {
   /// Called on the calling thread about every 50 ms. To cancel, throw: the exception reaches the
   /// caller.
   std::function<void(const Progress&)> on_progress = {};
+  /// Called on the calling thread at each step of a fit, with a function that gives the loss so
+  /// far. That may cost a pass over the data. While a fit works on a sample, it is an estimate.
+  std::function<void(const std::function<double()>& loss)> on_step = {};
 };
 
 /// The instruction sets that this build can run on this processor, fastest first.

@@ -31,6 +31,7 @@ enum class MedoidInit {
 };
 
 std::string_view to_string(MedoidMethod method);
+std::string_view to_string(MedoidInit init);
 // These reject an unknown name, listing the known ones.
 MedoidMethod medoid_method_named(std::string_view name);
 MedoidInit medoid_init_named(std::string_view name);

@@ -9,5 +9,7 @@
 #include "nucleate/kmedoids.hpp"
 #include "nucleate/matrix.hpp"
 #include "nucleate/minibatch.hpp"
+#include "nucleate/model.hpp"
 #include "nucleate/p_median.hpp"
+#include "nucleate/scores.hpp"
 #include "nucleate/subcluster.hpp"

@@ -12,5 +12,7 @@ enum class StopReason {
 };
 
 std::string_view to_string(StopReason reason);
+/// Rejects an unknown name, listing the known ones.
+StopReason stop_reason_named(std::string_view name);
 
 }  // namespace nucleate

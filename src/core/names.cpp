@@ -71,8 +71,13 @@ Value value_of(const Name<Value> (&names)[Count], std::string_view what, std::st
 std::string_view to_string(StopReason reason) { return name_of(kStopReasons, reason); }
 std::string_view to_string(Metric metric) { return name_of(kMetrics, metric); }
 std::string_view to_string(MedoidMethod method) { return name_of(kMethods, method); }
+std::string_view to_string(MedoidInit init) { return name_of(kInits, init); }
+std::string_view to_string(Effort effort) { return name_of(kEfforts, effort); }
 std::string_view to_string(Scheme scheme) { return name_of(kSchemes, scheme); }
 
+StopReason stop_reason_named(std::string_view name) {
+  return value_of(kStopReasons, "the stop reason", name);
+}
 Metric metric_named(std::string_view name) { return value_of(kMetrics, "metric", name); }
 MedoidMethod medoid_method_named(std::string_view name) {
   return value_of(kMethods, "method", name);

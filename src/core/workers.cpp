@@ -24,6 +24,7 @@ Workers::Workers(const Execution& execution, std::size_t worth_a_thread)
       count_(execution.n_threads == 0 ? cpu_allowance() : execution.n_threads),
       worth_a_thread_(worth_a_thread),
       on_progress_(execution.on_progress),
+      on_step_(execution.on_step),
       last_poll_(std::chrono::steady_clock::now()) {
   if (count_ > kMaxThreads) reject("n_threads is ", count_, "; the limit is ", kMaxThreads);
 }

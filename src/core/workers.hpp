@@ -57,6 +57,11 @@ class Workers {
 
   /// Sets what the progress callback is told.
   void report(const Progress& progress);
+  /// Tells the step callback, if there is one.
+  template <class Loss>
+  void report_step(const Loss& loss) const {
+    if (on_step_) on_step_(loss);
+  }
   /// For long stretches of work, on any thread. The calling thread calls the progress callback if
   /// it is due; another leaves its range if the loop has been stopped.
   void poll();
@@ -73,6 +78,7 @@ class Workers {
   std::size_t worth_a_thread_;
   ThreadTeam::Lease team_;
   std::function<void(const Progress&)> on_progress_;
+  decltype(Execution::on_step) on_step_;
   Progress progress_{.phase = "preparing"};
   std::chrono::steady_clock::time_point last_poll_;
 };

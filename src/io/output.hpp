@@ -5,18 +5,21 @@
 #include <span>
 #include <string>
 
-#include "nucleate/matrix.hpp"
+#include "io/table.hpp"
 
 namespace nucleate::io {
 
-/// Rejects a path that cannot be written or that is one of `others`, before any work is spent.
-void check_output(const std::string& path, std::span<const std::string> others = {});
+/// Rejects an output that cannot be written, or is an input or another output, before any work is
+/// spent. Empty paths are passed over.
+void check_outputs(const std::vector<std::string>& outputs, std::vector<std::string> inputs);
 
-/// A CSV file has a header line only if there are `columns`.
-void write_matrix(const std::string& path, const Matrix& matrix,
-                  std::span<const std::string> columns = {});
+/// A CSV file has a header line only if the columns have names.
+void write_matrix(const std::string& path, const Matrix& matrix, const Columns& columns = {});
 
+// In a CSV file, these come after the rows' cells in the side columns.
 void write_labels(const std::string& path, std::span<const std::int32_t> labels,
-                  const std::string& column = "cluster");
+                  std::span<const SideColumn> side);
+void write_medoids(const std::string& path, std::span<const std::size_t> rows,
+                   std::span<const SideColumn> side);
 
 }  // namespace nucleate::io

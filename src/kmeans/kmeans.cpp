@@ -5,12 +5,12 @@
 
 namespace nucleate {
 
-KMeansResult kmeans(MatrixView points, const KMeansOptions& given) {
-  Workers workers(given.execution);
-  KMeansOptions options = given;
-  options.execution = following(points, given.execution);
-  const Problem problem(points, options, /*may_stay=*/true, workers);
-  KMeansResult result = best_of_restarts(problem.job(), options, nullptr, workers);
+KMeansResult kmeans(MatrixView points, const KMeansOptions& options) {
+  Workers workers(options.execution);
+  KMeansOptions own = options;
+  own.execution = following(points, options.execution);
+  const Problem problem(points, own, /*may_stay=*/true, workers);
+  KMeansResult result = best_of_restarts(problem.job(), own, nullptr, workers);
   problem.translate(result);
   return result;
 }

@@ -35,6 +35,8 @@ KMeansResult Lloyd::run(Matrix centers, std::size_t passes) {
   while (!stop) {
     workers_.report({"iterating", result.n_iter++, options_.max_iter});
     session_.assign(centers);
+    workers_.report_step(
+        [&] { return session_.loss(centers).value() / (job_.is_spherical ? 2 : 1); });
     std::swap(before_previous, previous);
     previous = centers;
     const std::vector<std::size_t> updated = update(previous, centers);

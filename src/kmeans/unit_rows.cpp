@@ -34,7 +34,7 @@ double squares_of(const T* values, std::size_t cols, double scale) {
 template <class T>
 bool is_unit(double squares, std::size_t cols) {
   const double rounding =
-      std::is_same_v<T, float> ? 0x1p-22 : 0x1p-52 * static_cast<double>(cols / 8 + 8);
+      std::is_same_v<T, float> ? 0x1p-22 : 0x1p-52 * (static_cast<double>(cols) / 8 + 8);
   return std::abs(squares - 1) <= rounding;
 }
 

@@ -94,6 +94,7 @@ Outcome alternate(const CostProblem& problem, std::vector<Index> medoids,
   while (!stop) {
     problem.workers.report({"iterating", outcome.n_iter++, plan.max_iter});
     const std::vector<std::int32_t> old_labels = std::exchange(labels, label(medoids));
+    report_loss(problem, medoids);
     const std::vector<Index> stale = stale_clusters(labels, old_labels, medoids, previous,
                                                     plan.most_candidates < problem.clients());
     before_previous = std::exchange(previous, medoids);

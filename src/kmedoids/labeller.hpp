@@ -33,4 +33,9 @@ class Labeller {
   std::unique_ptr<Session> engine_;
 };
 
+inline void report_loss(const CostProblem& problem, Indices sites) {
+  problem.workers.report_step(
+      [&] { return total_cost(label_clients(problem, sites).costs, problem.weights); });
+}
+
 }  // namespace nucleate

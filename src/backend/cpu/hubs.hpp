@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "backend/cpu/panels.hpp"
@@ -27,7 +28,9 @@ class Hubs {
     std::int32_t hub;
     float reach;
     std::size_t row;
-    auto operator<=>(const Traveller&) const = default;
+    bool operator<(const Traveller& other) const {
+      return std::pair(reach, row) < std::pair(other.reach, other.row);
+    }
   };
   /// One worker's copies of some rows, and of the panels within their reach.
   struct Desk {

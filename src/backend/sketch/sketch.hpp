@@ -35,6 +35,7 @@ class Sketch {
     bool keeps_records;
     bool is_spherical = false;    ///< Then the rows are not moved or scaled.
     bool spans_all_rows = false;  ///< Whether to read every row first, so that all are in range.
+    double total_weight = 1;  ///< Of the rows that the selection stands for, to report a loss by.
   };
 
   /// A worker's room for the records that are not kept.

@@ -18,6 +18,12 @@ void Descent::run(const Stage& stage) {
         std::max(1 - static_cast<double>(round) / static_cast<double>(rounds), 0.0);
     partition_.regroup();
     const double gain = run_round(round == 1 ? 0 : 2.5 * youth, 0);
+    partition_.sketch().workers().report_step([&] {
+      const Sketch& sketch = partition_.sketch();
+      return partition_.loss() / static_cast<double>(partition_.rows()) *
+             sketch.settings().total_weight / (sketch.unit() * sketch.unit()) /
+             (sketch.settings().is_spherical ? 2 : 1);
+    });
     const double least = least_gain() * (stage.is_last ? 1 : 4);
     const bool is_over = round >= rounds && gain <= least;
     if (is_over && (round > 1 || !stage.is_first)) return;

@@ -57,6 +57,12 @@ Shares shares_of(const Job& job, const KMeansOptions& options) {
           options.size_max == 0 ? 1 : static_cast<double>(options.size_max) / rows};
 }
 
+double total_weight(const Job& job) {
+  const double* weights = job.weights.data();
+  return weights == nullptr ? static_cast<double>(job.points.rows())
+                            : std::reduce(weights, weights + job.points.rows());
+}
+
 /// `search` takes the sketch and the plan.
 template <class Search>
 std::optional<Found> find(const Job& job, const KMeansOptions& options, const Selection& selection,
@@ -72,7 +78,11 @@ std::optional<Found> find(const Job& job, const KMeansOptions& options, const Se
     const bool keeps_records = job.max_memory == 0 || records + (workers.count() << 20) <= spare;
     if (!keeps_records) workers.limit(2 + spare / desk_bytes(job));
     Sketch sketch(selection,
-                  {form, device_named(options.execution.device), keeps_records, job.is_spherical},
+                  {.form = form,
+                   .device = device_named(options.execution.device),
+                   .keeps_records = keeps_records,
+                   .is_spherical = job.is_spherical,
+                   .total_weight = total_weight(job)},
                   workers);
     outcome = search(sketch, plan);
   }

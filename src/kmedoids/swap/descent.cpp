@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/arithmetic.hpp"
+#include "kmedoids/labeller.hpp"
 
 namespace nucleate {
 namespace {
@@ -168,6 +169,7 @@ bool Descent::run_round(Solution& solution) {
       is_all_known ? offers(solution, round, 0) : best_offers(solution, round, most_loss);
   for (const Offer& offer : found) shortlist({&offer.site, 1});
   if (!take(solution, found)) return false;
+  report_loss(problem_, solution.sites());
 
   // Early on, later rounds would undo most of what settling does.
   if (is_first_pass && rounds_done_ % (kRoundsPerPass / 2) != 0 &&

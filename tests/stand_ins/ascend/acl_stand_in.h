@@ -55,10 +55,10 @@ aclError aclrtSetCurrentContext(aclrtContext context);
 aclError aclrtCreateStream(aclrtStream* stream);
 aclError aclrtSynchronizeStream(aclrtStream stream);
 aclError aclrtDestroyStream(aclrtStream stream);
-aclError aclrtMalloc(void** memory, std::size_t bytes, aclrtMemMallocPolicy policy);
-aclError aclrtFree(void* memory);
-aclError aclrtMallocHost(void** memory, std::size_t bytes);
-aclError aclrtFreeHost(void* memory);
+aclError aclrtMalloc(void** allocated, std::size_t bytes, aclrtMemMallocPolicy policy);
+aclError aclrtFree(void* allocated);
+aclError aclrtMallocHost(void** allocated, std::size_t bytes);
+aclError aclrtFreeHost(void* allocated);
 aclError aclrtGetMemInfo(aclrtMemAttr kind, std::size_t* free, std::size_t* total);
 aclError aclrtMemcpy(void* to, std::size_t room, const void* from, std::size_t bytes,
                      aclrtMemcpyKind kind);

@@ -6,15 +6,14 @@
 #include <string>
 #include <string_view>
 
-#include "io/table.hpp"
+#include "io/vectors/stored_array.hpp"
 
 namespace nucleate::io {
 
 bool is_npy(std::string_view bytes);
 
-/// Takes one or two dimensions of any real type, in either order. Native floats and doubles in row
-/// order are used in place, and then the table has no owner.
-Table parse_npy(std::string_view bytes, Order order = Order::rows);
+/// Takes one or two dimensions.
+StoredArray parse_npy(std::string_view bytes);
 
 /// What precedes row-major values of a native type such as "f4" or "i4".
 std::string npy_header(std::string_view type, std::span<const std::size_t> shape);

@@ -1,0 +1,32 @@
+// An array of numbers as some file stores it. Each format only has to say where and how.
+#pragma once
+
+#include <cstring>
+#include <string_view>
+
+#include "io/table.hpp"
+
+namespace nucleate::io {
+
+struct StoredArray {
+  std::string_view type;  ///< As NumPy has it, such as "f4"; or "bf2" for bfloat16.
+  std::size_t rows;
+  std::size_t cols;
+  std::string_view data;  ///< Exactly the array, or it is refused.
+  bool is_big_endian = false;
+  bool is_column_major = false;
+  std::size_t row_prefix = 0;  ///< Bytes before each row.
+};
+
+/// Native floats and doubles are used in place, in row order or for `Wishes::is_matrix`. An array
+/// may have no rows.
+Table read_array(StoredArray array, const Wishes& wishes);
+
+template <class T>
+T read_little_endian(std::string_view bytes) {
+  T value;
+  std::memcpy(&value, bytes.data(), sizeof value);
+  return value;
+}
+
+}  // namespace nucleate::io
