@@ -1,48 +1,12 @@
-#include <nanobind/stl/variant.h>
-
-#include <variant>
-
-#include "conversions.hpp"
+#include "costs.hpp"
 #include "kmedoids/metric_input.hpp"
 
 namespace nucleate {
 namespace {
 
-using AnyArray = nb::ndarray<nb::ro, nb::device::cpu>;
-using Rows = std::vector<std::size_t>;
-/// The numbers of clients and sites, and a function of one of each.
-using Computed = std::tuple<std::size_t, std::size_t, nb::callable>;
-/// Rows, or costs: stored or computed.
-using Data = std::variant<Computed, AnyArray>;
 /// With rows: the centres, and the metric with its ranges. With costs: the medoids' indices.
-using Centers = std::tuple<Array, std::tuple<std::string, std::vector<double>>>;
+using Centers = std::tuple<Array, NamedDistance>;
 using Medoids = std::variant<Centers, Rows>;
-
-MatrixView rows_of(const Data& data) { return view_of(std::get<AnyArray>(data)); }
-
-/// `data` must outlive the result.
-CostMatrix costs_of(const Data& data) {
-  if (const auto* computed = std::get_if<Computed>(&data)) {
-    const auto& [clients, sites, function] = *computed;
-    return CostMatrix::computed(clients, sites, [call = nb::handle(function)](auto i, auto j) {
-      const nb::gil_scoped_acquire gil;
-      return nb::cast<double>(call(i, j));
-    });
-  }
-  const auto& array = std::get<AnyArray>(data);
-  if (array.ndim() == 1) return CostMatrix::condensed(view_of(array));
-  const bool by_site = array.ndim() == 2 && array.shape(1) > 1 && array.stride(1) != 1;
-  return by_site ? CostMatrix::transposed(view_of(array, true)) : CostMatrix(view_of(array));
-}
-
-Distance distance_of(const Centers& centers) {
-  const auto& [metric, ranges] = std::get<1>(centers);
-  return {metric_named(metric), ranges};
-}
-
-nb::object to_indices(const Rows& rows) {
-  return to_numpy(std::vector<std::ptrdiff_t>(rows.begin(), rows.end()));
-}
 
 nb::tuple py_kmedoids(const Data& data, const std::optional<std::string>& metric,
                       const Rows& categorical, const WeightArray& weights, std::size_t n_clusters,
@@ -77,8 +41,9 @@ nb::tuple py_nearest_medoids(const Data& data, const Medoids& medoids, const Wei
                              const Settings& settings) {
   auto [labels, loss] = without_gil([&] {
     if (const auto* centers = std::get_if<Centers>(&medoids)) {
-      return nearest_medoids(rows_of(data), view_of(std::get<0>(*centers)), distance_of(*centers),
-                             span_of(weights), execution_of(settings));
+      return nearest_medoids(rows_of(data), view_of(std::get<0>(*centers)),
+                             distance_of(std::get<1>(*centers)), span_of(weights),
+                             execution_of(settings));
     }
     return nearest_medoids(costs_of(data), std::get<Rows>(medoids), span_of(weights),
                            execution_of(settings));
@@ -90,8 +55,8 @@ void py_medoid_distances(const Data& data, const Medoids& medoids, const OutputA
                          const Settings& settings) {
   fill(out, [&](auto values) {
     if (const auto* centers = std::get_if<Centers>(&medoids)) {
-      return medoid_distances(rows_of(data), view_of(std::get<0>(*centers)), distance_of(*centers),
-                              values, execution_of(settings));
+      return medoid_distances(rows_of(data), view_of(std::get<0>(*centers)),
+                              distance_of(std::get<1>(*centers)), values, execution_of(settings));
     }
     medoid_distances(costs_of(data), std::get<Rows>(medoids), values, execution_of(settings));
   });

@@ -30,6 +30,8 @@ using OutputArray = nb::ndarray<nb::ndim<2>, nb::c_contig>;
 /// The device, threads, memory, and a function that is given the progress bar, or None; and whether
 /// this is the main thread, the only one that gets signals.
 using Settings = std::tuple<std::string, std::size_t, std::size_t, nb::object, bool>;
+/// A metric, and its ranges.
+using NamedDistance = std::tuple<std::string, std::vector<double>>;
 
 /// An array of one dimension is one row. `transposed` views the columns as rows.
 template <class AnyArray>
@@ -54,6 +56,10 @@ MatrixView view_of(const AnyArray& array, bool transposed = false) {
 inline std::span<const double> span_of(const WeightArray& weights) {
   if (!weights) return {};
   return {weights->data(), weights->size()};
+}
+
+inline Distance distance_of(const NamedDistance& distance) {
+  return {metric_named(std::get<0>(distance)), std::get<1>(distance)};
 }
 
 /// `settings` must outlive the result.
@@ -119,6 +125,8 @@ void bind_devices(nb::module_& module);
 void bind_kmeans(nb::module_& module);
 void bind_medoids(nb::module_& module);
 void bind_minibatch(nb::module_& module);
+void bind_models(nb::module_& module);
+void bind_scores(nb::module_& module);
 void bind_subcluster(nb::module_& module);
 
 }  // namespace nucleate

@@ -7,5 +7,7 @@ NB_MODULE(_native, module) {
   bind_kmeans(module);
   bind_medoids(module);
   bind_minibatch(module);
+  bind_models(module);
+  bind_scores(module);
   bind_subcluster(module);
 }

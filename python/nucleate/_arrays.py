@@ -8,6 +8,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_array, validate_data
 
 from nucleate._gpu import GpuArray, is_on_gpu, on_host
+from nucleate._tables import numbers_of, without_index
 
 Floats = NDArray[np.floating[Any]]
 Labels = NDArray[np.int32]
@@ -51,7 +52,9 @@ def reject_masked(array: object, name: str) -> None:
 def as_matrix(array: Any, name: str) -> Floats:
     if not _is_plain(array):
         reject_masked(array, name)
-        array = check_array(on_host(array, name), ensure_all_finite=False, input_name=name)
+        numbers = numbers_of(array)
+        array = on_host(array, name) if numbers is None else numbers
+        array = check_array(array, ensure_all_finite=False, input_name=name)
     return _as_floats(array)
 
 
@@ -64,6 +67,12 @@ def as_samples(estimator: BaseEstimator, X: Any, *, reset: bool) -> Floats:
         if fitted.get("n_features_in_") == X.shape[1]:
             return _as_floats(X)
     reject_masked(X, "X")
+    if (numbers := numbers_of(X)) is not None:
+        # A column of vectors has no names for their values.
+        X = without_index(X)
+        named = X if numbers.shape[1] == X.shape[1] else numbers
+        validate_data(estimator, named, reset=reset, skip_check_array=True)
+        return as_matrix(numbers, "X")
     return _as_floats(
         validate_data(estimator, on_host(X, "X"), reset=reset, ensure_all_finite=False)
     )

@@ -4,8 +4,9 @@ import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
+import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import (
     BaseEstimator,
@@ -16,10 +17,24 @@ from sklearn.base import (
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from nucleate import _native
 from nucleate._arrays import Floats, Labels
 from nucleate._gpu import like
+from nucleate._parameters import RandomState
 
 Fitted = TypeVar("Fitted", bound="Clusterer")
+Measured = tuple[Any, tuple[str, list[float]] | None]
+"""Rows with their metric and its ranges, or costs with None."""
+
+
+class Origin(NamedTuple):
+    """What a model file knows of the table behind it."""
+
+    positions: list[int]
+    file_cols: int
+    offsets: list[float]
+    scales: list[float]
+    scaled_centers: Floats | None
 
 
 class Clusterer(
@@ -27,11 +42,18 @@ class Clusterer(
 ):
     """What the estimators share."""
 
+    n_clusters: int
     verbose: int
+    random_state: RandomState
+    n_threads: int | None
+    n_features_in_: int
+    cluster_centers_: Any
     labels_: Labels
     inertia_: float
     n_iter_: int
     stop_reason_: str
+    _origin: Origin | None = None
+    """Set by `load`, until the next fit."""
 
     def fit(
         self: Fitted, X: ArrayLike, y: Any = None, sample_weight: ArrayLike | None = None
@@ -39,6 +61,7 @@ class Clusterer(
         """Cluster the rows of `X`. If that fails, the estimator stays as it was."""
         with self._unchanged_on_failure():
             self._fit(X, sample_weight)
+        self.__dict__.pop("_origin", None)
         if self.verbose:
             outcome = f"{self.n_iter_} iterations ({self.stop_reason_}), inertia {self.inertia_}"
             print(outcome, file=sys.stderr)
@@ -63,6 +86,20 @@ class Clusterer(
     @abstractmethod
     def _fit(self, X: ArrayLike, sample_weight: ArrayLike | None) -> None:
         """Set the fitted attributes."""
+
+    @abstractmethod
+    def _measured(self, X: ArrayLike) -> Measured:
+        """`X` as the scores take it, under the fitted metric."""
+
+    def _scaled(self, points: Floats) -> Floats:
+        if self._origin is None or not self._origin.offsets:
+            return points
+        return _native.scale(points, self._origin.offsets, self._origin.scales, False)
+
+    def _scaled_centers(self, centers: Floats) -> Floats:
+        """Scaling them again would round them."""
+        scaled = self._origin and self._origin.scaled_centers
+        return scaled if isinstance(scaled, np.ndarray) else centers
 
     @contextmanager
     def _unchanged_on_failure(self) -> Iterator[None]:

@@ -21,7 +21,7 @@ from nucleate._arrays import (
     as_weights,
     reject_masked,
 )
-from nucleate._clusterer import Clusterer
+from nucleate._clusterer import Clusterer, Measured
 from nucleate._gpu import following, is_on_gpu, like, on_host
 from nucleate._mixed import Categories, as_cells, as_items, encode, find_categories
 from nucleate._parameters import (
@@ -33,6 +33,7 @@ from nucleate._parameters import (
     settings_from,
     whole_number,
 )
+from nucleate._tables import columns_of, without_index
 
 if TYPE_CHECKING:
     from nucleate._native import _Costs, _Distance
@@ -202,7 +203,7 @@ class KMedoids(Clusterer):
         """`X` as an array of what its metric takes. Records (`reset`) or checks the columns."""
         metric = self._fitted_metric
         reject_masked(X, "X")
-        X = on_host(X, "X")
+        X = without_index(on_host(X, "X"))
         if metric == "precomputed":
             costs = as_costs(X, "X")
             # A condensed matrix has the columns of the square one.
@@ -219,7 +220,7 @@ class KMedoids(Clusterer):
             return np.asarray(validate_data(self, given, reset=reset, **options))
         if metric != "gower":
             return as_samples(self, X, reset=reset)
-        if hasattr(X, "iloc") or isinstance(X, list | tuple):
+        if columns_of(X) or hasattr(X, "iloc") or isinstance(X, list | tuple):
             cells = as_cells(X)
             validate_data(self, X, reset=reset, skip_check_array=True)
             return cells
@@ -246,7 +247,16 @@ class KMedoids(Clusterer):
             return data, list(range(self._n_features_out)), settings
         if metric == "precomputed":
             return data, self.medoid_indices_.tolist(), settings
-        return data, (self._numbers(self.cluster_centers_), (metric, self._ranges)), settings
+        centers = self._scaled_centers(self._numbers(self.cluster_centers_))
+        return self._scaled(np.asarray(data)), (centers, (metric, self._ranges)), settings
+
+    def _measured(self, X: ArrayLike) -> Measured:
+        self._check_fitted()
+        metric, rows = self._fitted_metric, self._checked(X, reset=False)
+        data = self._measurable(rows, rows)
+        if callable(metric) or metric == "precomputed":
+            return data, None
+        return self._scaled(np.asarray(data)), (metric, self._ranges)
 
     @staticmethod
     def _row_count(data: _Costs) -> int:

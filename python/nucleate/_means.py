@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 from sklearn.exceptions import ConvergenceWarning
 
 from nucleate import _native
-from nucleate._arrays import Floats, Labels, Points, as_matrix, as_points, as_weights
-from nucleate._clusterer import Clusterer
+from nucleate._arrays import Floats, Labels, Points, as_matrix, as_points, as_samples, as_weights
+from nucleate._clusterer import Clusterer, Measured
 from nucleate._gpu import empty_beside, like
 from nucleate._parameters import Settings, settings_from
 
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 
 class MeansClusterer(Clusterer):
     device: str
-    n_threads: int | None
     max_memory: int | None
     _metric = "euclidean"
     """That of the fit."""
@@ -64,12 +63,15 @@ class MeansClusterer(Clusterer):
 
     def _query(self, X: ArrayLike) -> tuple[Points, Floats, str, Settings]:
         self._check_fitted()
-        return (
-            as_points(X, self.device, self),
-            as_matrix(self.cluster_centers_, "cluster_centers_"),
-            self._metric,
-            settings_from(self.device, self.n_threads, self.max_memory),
-        )
+        centers = as_matrix(self.cluster_centers_, "cluster_centers_")
+        settings = settings_from(self.device, self.n_threads, self.max_memory)
+        if self._origin is not None and self._origin.offsets:
+            return self._measured(X)[0], self._scaled_centers(centers), self._metric, settings
+        return as_points(X, self.device, self), centers, self._metric, settings
+
+    def _measured(self, X: ArrayLike) -> Measured:
+        self._check_fitted()
+        return self._scaled(as_samples(self, X, reset=False)), (self._metric, [])
 
     @property
     def _n_features_out(self) -> int:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from sklearn.utils.validation import check_array
 
 from nucleate._arrays import Floats
+from nucleate._tables import as_objects, columns_of, holds_categories
 
 Categories = dict[int, dict[Any, int]]
 """For each column that does not hold measurements, the code of each of its values."""
@@ -16,7 +17,8 @@ Categories = dict[int, dict[Any, int]]
 def as_cells(table: Any) -> NDArray[Any]:
     """A data frame or a list of rows, as objects unless it is all numbers."""
     if not hasattr(table, "iloc"):
-        table = np.asarray(table, dtype=object)
+        columns = [as_objects(column) for _, column in columns_of(table) or []]
+        table = np.array(columns, dtype=object).T if columns else np.asarray(table, dtype=object)
     elif not all(isinstance(t, np.dtype) and t.kind in "fiu" for t in np.ravel(table.dtypes)):
         table = table.astype(object).where(table.notna(), None)
     return np.asarray(check_array(table, dtype=None, ensure_all_finite=False, input_name="X"))
@@ -59,10 +61,10 @@ def _holds_categories(cells: NDArray[Any], column: int) -> bool:
 
 def find_categories(table: Any, cells: NDArray[Any], declared: list[int]) -> Categories:
     """The declared columns, those of a data frame's category type, and those that hold text."""
-    types = [str(dtype) for dtype in getattr(table, "dtypes", [""] * cells.shape[1])]
+    typed = [i for i, (_, own) in enumerate(columns_of(table) or []) if holds_categories(own)]
     categories = {}
     for column, values in enumerate(cells.T):
-        if column in declared or types[column] == "category" or _holds_categories(values, column):
+        if column in declared or column in typed or _holds_categories(values, column):
             distinct = dict.fromkeys(cell for cell in values.tolist() if not _is_blank(cell))
             categories[column] = {cell: code for code, cell in enumerate(distinct)}
     return categories
@@ -80,3 +82,11 @@ def encode(cells: NDArray[Any], categories: Categories) -> Floats:
             values = [np.nan if _is_blank(cell) else cell for cell in values]
         numbers[:, column] = values
     return numbers
+
+
+def decode(numbers: Floats, categories: Categories) -> NDArray[Any]:
+    cells = numbers.astype(object)
+    for column, codes in categories.items():
+        values = {code: value for value, code in codes.items()}
+        cells[:, column] = [values.get(code) for code in numbers[:, column]]
+    return cells

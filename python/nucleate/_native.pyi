@@ -112,3 +112,54 @@ def p_median(
 ) -> tuple[NDArray[np.intp], Labels, float, float | None]: ...
 def rows_of_costs(costs: Floats, /) -> int: ...
 def looks_like_distances(rows: Floats, /) -> bool: ...
+
+class Columns:
+    names: list[str]
+    positions: list[int]
+    file_cols: int
+    categories: dict[int, list[str]]
+
+class Scaling:
+    offsets: list[float]
+    scales: list[float]
+
+class Model:
+    estimator: str
+    centers: Floats
+    distance: _Distance
+    columns: Columns
+    scaling: Scaling
+    medoids: list[int]
+    inertia: float
+    n_iter: int
+    stop_reason: str
+    details: str
+
+def save(model: Model, path: bytes, /) -> None: ...
+def load(path: bytes, /) -> Model: ...
+def scale(points: Floats, offsets: list[float], scales: list[float], undoes: bool, /) -> Floats: ...
+
+class Scores:
+    silhouette: float
+    silhouette_rows: int
+    calinski_harabasz: float
+    davies_bouldin: float
+
+def silhouette(
+    data: _Costs,
+    labels: Labels,
+    distance: _Distance | None,
+    sample_size: int,
+    seed: int,
+    settings: Settings,
+) -> float: ...
+def score_clustering(
+    data: _Costs,
+    labels: Labels,
+    distance: _Distance | None,
+    sample_size: int,
+    seed: int,
+    settings: Settings,
+) -> Scores: ...
+def recommend(candidates: list[Scores], /) -> int: ...
+def project(data: _Costs, distance: _Distance | None) -> tuple[NDArray[np.intp], Floats]: ...
