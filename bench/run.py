@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 import default_suites
+import file_suites
 import gpu_suites
 import kmeans_suites
 import medoid_suites
@@ -35,7 +36,14 @@ def main() -> None:
     args = parse_arguments()
     warnings.simplefilter("ignore")  # Rivals warn when a heat stops them early.
     known: dict[str, list[Measurement]] = {}
-    for module in (kmeans_suites, default_suites, subcluster_suites, medoid_suites, gpu_suites):
+    for module in (
+        kmeans_suites,
+        default_suites,
+        subcluster_suites,
+        medoid_suites,
+        file_suites,
+        gpu_suites,
+    ):
         known |= module.suites(args.data)
     if unknown := set(args.suites) - set(known):
         raise SystemExit(f"unknown suites: {', '.join(unknown)}; there are {', '.join(known)}")
