@@ -98,3 +98,18 @@ def test_high_effort_reaches_proven_optima(public_data):
             X = np.loadtxt(public_data / f"mssc/{row['dataset']}.txt", skiprows=1)
             model = KMeans(int(row["k"]), effort="high", random_state=0).fit(X)
             assert model.inertia_ == pytest.approx(float(row["objective"]), rel=1e-4), row
+
+
+def test_outliers_that_a_sample_would_miss_get_their_centres(rng):
+    X = rng.standard_cauchy((100_000, 5))
+    search, lloyd = (
+        np.median([KMeans(5, algorithm=a, random_state=s).fit(X).inertia_ for s in range(9)])
+        for a in ("auto", "lloyd")
+    )
+    assert search < 1.001 * lloyd
+
+
+def test_groups_pair_off_when_there_are_too_few_centres(rng):
+    X = rng.normal(size=(9000, 200)) + 8 * rng.normal(size=(90, 200))[np.arange(9000) % 90]
+    search, lloyd = (KMeans(70, algorithm=a, random_state=0).fit(X) for a in ("auto", "lloyd"))
+    assert search.inertia_ < 1.02 * lloyd.inertia_

@@ -74,7 +74,9 @@ Tally Descent::run_sweep(Sweep plan) {
 double Descent::run_round(double heat, std::uint32_t since) {
   const double before = partition_.loss();
   const std::uint32_t began = partition_.clock();
-  const double temperature = heat == 0 ? 0 : heat * gap_quantile(0.5);
+  // Where clusters stand far apart, heat to match the gaps would melt the small ones.
+  const double temperature =
+      heat == 0 ? 0 : heat * std::min(gap_quantile(0.5), 4 * quantile(&Outlook::distance, 0.5));
   const Tally tally = run_sweep({.since = since, .temperature = temperature});
   // The rows that move next are among those that nearly did, which are quicker to sweep.
   const double moved = static_cast<double>(tally.moves) / static_cast<double>(partition_.rows());
@@ -88,16 +90,16 @@ double Descent::run_round(double heat, std::uint32_t since) {
   return before - partition_.loss();
 }
 
-float Descent::gap_quantile(double share) const {
-  std::vector<float> gaps;
+float Descent::quantile(float Outlook::*measure, double share) const {
+  std::vector<float> values;
   for (std::size_t row = 0; row < partition_.rows(); row += partition_.rows() / 128 + 1) {
     const Outlook& outlook = partition_.outlook(row);
-    if (outlook.rival >= 0) gaps.push_back(std::abs(outlook.gap));
+    if (outlook.rival >= 0) values.push_back(std::abs(outlook.*measure));
   }
-  if (gaps.empty()) return 0;
+  if (values.empty()) return 0;
   const auto place =
-      gaps.begin() + static_cast<std::ptrdiff_t>(share * static_cast<double>(gaps.size()));
-  std::ranges::nth_element(gaps, place);
+      values.begin() + static_cast<std::ptrdiff_t>(share * static_cast<double>(values.size()));
+  std::ranges::nth_element(values, place);
   return *place;
 }
 

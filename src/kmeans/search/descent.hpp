@@ -44,7 +44,8 @@ class Descent {
   /// Returns the gain. At a `heat` of 1, a move may cost up to the median gap.
   double run_round(double heat, std::uint32_t since);
   /// The gap that this share of the rows is within.
-  float gap_quantile(double share) const;
+  float gap_quantile(double share) const { return quantile(&Outlook::gap, share); }
+  float quantile(float Outlook::*measure, double share) const;
   double least_gain() const;
 
   Partition& partition_;

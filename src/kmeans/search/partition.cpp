@@ -130,6 +130,16 @@ double Partition::gain_to_leave(std::size_t index, double weight, double distanc
   return 2 * (std::sqrt(least * least + pull) - least);
 }
 
+double Partition::cost_to_merge(std::size_t one, std::size_t other) const {
+  Cluster both{cluster(one).weight + cluster(other).weight,
+               cluster(one).squares + cluster(other).squares};
+  for (std::size_t col = 0; col < sketch_.cols(); ++col) {
+    const double own = sum(one)[col] + sum(other)[col];
+    both.sum_squares += own * own;
+  }
+  return error_of(both) - error(one) - error(other);
+}
+
 double Partition::error_of(const Cluster& own) const {
   if (own.size == 1) return 0;
   return std::max(is_spherical_ ? own.squares + own.weight - 2 * mass_of(own)

@@ -71,6 +71,9 @@ class Partition {
   double cost_to_join(std::size_t index, double weight, double distance) const;
   double gain_to_leave(std::size_t index, double weight, double distance) const;
 
+  /// What joining two clusters would add to the loss.
+  double cost_to_merge(std::size_t one, std::size_t other) const;
+
   double error(std::size_t index) const { return error_of(cluster(index)); }
   double loss() const;
   /// The loss with all the rows in one cluster.

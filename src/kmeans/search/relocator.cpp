@@ -11,6 +11,7 @@ namespace nucleate::search {
 namespace {
 
 constexpr std::size_t kRefinements = 2;
+constexpr std::size_t kMostMergeRounds = 32;
 
 /// Positions in `values` from the least up, after chance has scaled each.
 std::vector<std::uint32_t> ranked(std::vector<double> values, double chance, Random& random) {
@@ -28,6 +29,18 @@ std::vector<std::uint32_t> ranked(std::vector<double> values, double chance, Ran
 }  // namespace
 
 std::size_t Relocator::relocate(const Relocation& plan, Random random) {
+  std::vector<Move> moves = make_moves(plan, random);
+  const std::size_t count = moves.size();
+  // A cluster is cut only once a round, but one of many groups may gain by dozens of cuts.
+  const auto is_merge = [](const Move& move) { return move.removal.is_merge; };
+  for (std::size_t round = 0; round < kMostMergeRounds && std::ranges::any_of(moves, is_merge);
+       ++round) {
+    moves = make_moves({plan.most, 1, 0, true}, random.fork(~round));
+  }
+  return count;
+}
+
+std::vector<Relocator::Move> Relocator::make_moves(const Relocation& plan, Random random) {
   list_members();
   if (!shares_.are_free()) {
     weight_ = 0;
@@ -35,7 +48,7 @@ std::size_t Relocator::relocate(const Relocation& plan, Random random) {
     fine_per_weight_ = partition_.loss() / weight_ / 4;
   }
   std::vector<Move> moves = choose(plan, random);
-  if (moves.empty()) return 0;
+  if (moves.empty()) return moves;
   const Sketch& sketch = partition_.sketch();
   const std::size_t cycles = partition_.rows() / partition_.clusters() * (sketch.cols() + 60);
   sketch.workers().for_ranges({moves.size(), cycles}, [&](Range range) {
@@ -52,7 +65,7 @@ std::size_t Relocator::relocate(const Relocation& plan, Random random) {
     }
   });
   carry_out(moves);
-  return moves.size();
+  return moves;
 }
 
 void Relocator::list_members() {
@@ -110,6 +123,36 @@ std::vector<Relocator::Removal> Relocator::removals() const {
   return found;
 }
 
+/// The rows of a cluster that stands apart would leave together, and their new centre would come to
+/// meet them. Their gaps miss that, and so would send them all to a wide cluster in the middle.
+void Relocator::consider_merges(std::vector<Removal>& removals, bool only_merges) const {
+  // Wide clusters are nearer than the best partner is.
+  constexpr std::size_t kPartners = Targets::kMostLeads;
+  std::vector<std::uint32_t> envoys;
+  std::vector<Removal*> by_cluster(partition_.clusters());
+  for (Removal& removal : removals) {
+    const RowList rows = members(removal.cluster);
+    if (rows.size() == 1 || removal.cost <= 4 * partition_.error(removal.cluster)) continue;
+    envoys.push_back(rows[0]);
+    by_cluster[removal.cluster] = &removal;
+    if (only_merges) removal.cost = std::numeric_limits<double>::infinity();
+  }
+  const std::int32_t* labels = partition_.labels().data();
+  partition_.targets()->match(
+      envoys, {labels, /*probes=*/6, kPartners}, [&](Targets::Matches found) {
+        for (std::size_t i = 0; i < found.rows.size(); ++i) {
+          Removal& removal = *by_cluster[labels[found.rows[i]]];
+          for (const auto [key, partner] : std::span(found.leads + i * kPartners, kPartners)) {
+            if (partner < 0) continue;
+            const double cost = partition_.cost_to_merge(removal.cluster, partner);
+            if (cost < removal.cost) removal = {cost, removal.cluster, partner, true};
+          }
+        }
+      });
+  if (only_merges)
+    std::erase_if(removals, [](const Removal& removal) { return !removal.is_merge; });
+}
+
 std::vector<std::uint32_t> Relocator::find_cuts(double least, Random random) {
   std::vector<std::uint32_t> clusters;
   std::vector<std::uint32_t> stale;
@@ -131,7 +174,8 @@ std::vector<std::uint32_t> Relocator::find_cuts(double least, Random random) {
 }
 
 std::vector<Relocator::Move> Relocator::choose(const Relocation& plan, Random random) {
-  const std::vector<Removal> candidates = removals();
+  std::vector<Removal> candidates = removals();
+  if (plan.chance == 0 && shares_.are_free()) consider_merges(candidates, plan.only_merges);
   if (candidates.empty()) return {};
   std::vector<double> costs(candidates.size());
   std::ranges::transform(candidates, costs.begin(), &Removal::cost);
@@ -173,7 +217,7 @@ void Relocator::carry_out(const std::vector<Move>& moves) {
   for (const auto& [removal, cut, is_beyond] : moves) {
     for (const std::uint32_t row : members(removal.cluster)) {
       const std::int32_t rival = std::exchange(partition_.outlook(row).rival, -1);
-      partition_.move(row, is_dissolved[rival] ? removal.heir : rival);
+      partition_.move(row, removal.is_merge || is_dissolved[rival] ? removal.heir : rival);
     }
     const RowList rows = members(cut);
     for (std::size_t i = 0; i < rows.size(); ++i) {

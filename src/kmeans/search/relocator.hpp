@@ -15,6 +15,8 @@ struct Relocation {
   double optimism;
   /// From 0 to 1: how far chance reorders the candidates.
   double chance = 0;
+  /// Their costs need no sweep to be true.
+  bool only_merges = false;
 };
 
 /// The shares of all the weight that a cluster should keep between. Centres then also move to where
@@ -38,7 +40,8 @@ class Relocator {
   struct Removal {
     double cost;
     std::uint32_t cluster;
-    std::int32_t heir;  ///< The rival of most of its rows, or else of some.
+    std::int32_t heir;      ///< The rival of most of its rows, or else of some.
+    bool is_merge = false;  ///< Then the heir takes them all.
   };
   struct Cut {
     double gain = 0;
@@ -61,9 +64,11 @@ class Relocator {
   double fines_of_removal(std::size_t cluster, std::vector<double>& arrivals) const;
   double fines_of_cut(std::size_t cluster) const;
   std::vector<Removal> removals() const;
+  void consider_merges(std::vector<Removal>& removals, bool only_merges) const;
   /// Finds the cuts that may gain over `least`, and returns their clusters.
   std::vector<std::uint32_t> find_cuts(double least, Random random);
   std::vector<Move> choose(const Relocation& plan, Random random);
+  std::vector<Move> make_moves(const Relocation& plan, Random random);
   void carry_out(const std::vector<Move>& moves);
 
   Partition& partition_;

@@ -123,9 +123,12 @@ std::optional<Found> search_codes(const Job& job, const KMeansOptions& options, 
 Found improve_seeds(const Job& job, const KMeansOptions& options, Matrix seeds, Random random,
                     Session& session, Workers& workers) {
   session.assign(seeds);
+  const std::size_t each = sampled_rows_each(job, effort_from_seeds(options));
+  std::vector<FarRow> outliers;
+  if (samples_by_cluster(job, each))
+    outliers = session.farthest(seeds, job.n_clusters + 128).sorted();
   std::vector<std::int32_t> labels = session.take_labels();
-  Selection selection = select_by_cluster(
-      job, labels, sampled_rows_each(job, effort_from_seeds(options)), random.fork(0));
+  Selection selection = select_by_cluster(job, labels, each, outliers, random.fork(0));
   if (selection.rows.empty()) return {std::move(seeds)};
   Matrix on_host;
   if (job.points.gpu()) {

@@ -47,21 +47,31 @@ Selection select_evenly(const Job& job, std::size_t count, Random random) {
   return selection;
 }
 
+bool samples_by_cluster(const Job& job, std::size_t each) {
+  return job.points.rows() > 2 * each * job.n_clusters;
+}
+
 Selection select_by_cluster(const Job& job, std::vector<std::int32_t>& labels, std::size_t each,
-                            Random random) {
+                            std::span<const FarRow> outliers, Random random) {
   struct Stratum {
     std::size_t size = 0;
     double weight = 0;
     double step = 0;  ///< The weight between its picks; 0 to take every row.
     double due = 0;
   };
+  std::vector<std::pair<std::size_t, double>> picked;
+  std::vector<bool> is_outlier(labels.size());
+  for (const FarRow& outlier : outliers) {
+    picked.emplace_back(outlier.row, job.weights[outlier.row]);
+    is_outlier[outlier.row] = true;
+  }
   std::vector<Stratum> strata(job.n_clusters);
   for (std::size_t row = 0; row < labels.size(); ++row) {
     strata[labels[row]].size += job.weights[row] > 0 ? 1 : 0;
-    strata[labels[row]].weight += job.weights[row];
+    strata[labels[row]].weight += is_outlier[row] ? 0 : job.weights[row];
   }
   Selection selection{job.points, {}, {}};
-  const bool takes_all = labels.size() <= 2 * each * job.n_clusters;
+  const bool takes_all = !samples_by_cluster(job, each);
   for (Stratum& stratum : strata) {
     if (stratum.size == 0) return selection;
     if (takes_all || stratum.size <= each) continue;
@@ -72,8 +82,8 @@ Selection select_by_cluster(const Job& job, std::vector<std::int32_t>& labels, s
   // could keep in step with a pattern in the rows.
   std::vector<double> passed(job.n_clusters);
   std::vector<std::size_t> picks(job.n_clusters);
-  std::vector<std::pair<std::size_t, double>> picked;
   for (std::size_t row = 0; row < labels.size(); ++row) {
+    if (is_outlier[row]) continue;
     const std::int32_t label = labels[row];
     Stratum& stratum = strata[label];
     double weight = stratum.step == 0 ? job.weights[row] : 0;
