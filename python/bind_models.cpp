@@ -1,9 +1,20 @@
 #include <nanobind/stl/map.h>
 
+#include <system_error>
+
 #include "conversions.hpp"
 
 namespace nucleate {
 namespace {
+
+/// Raises what Python's own file functions would, such as FileNotFoundError.
+template <class Body>
+auto on_file(const Body& body) try {
+  return body();
+} catch (const std::system_error& error) {
+  PyErr_SetObject(PyExc_OSError, nb::make_tuple(error.code().value(), error.what()).ptr());
+  throw nb::python_error();
+}
 
 void bind_parts(nb::module_& module) {
   nb::class_<Columns>(module, "Columns")
@@ -52,15 +63,11 @@ void bind_models(nb::module_& module) {
           [](Model& model, std::string_view name) { model.stop_reason = stop_reason_named(name); })
       .def_rw("details", &Model::details);
   // A path is bytes, since it need not be UTF-8.
-  module.def("save", [](const Model& model, const nb::bytes& path) { save(model, path.c_str()); });
-  module.def("load", [](const nb::bytes& path) { return load(path.c_str()); });
-  nb::register_exception_translator([](const std::exception_ptr& thrown, void*) {
-    try {
-      std::rethrow_exception(thrown);
-    } catch (const std::system_error& error) {
-      PyErr_SetObject(PyExc_OSError, nb::make_tuple(error.code().value(), error.what()).ptr());
-    }
+  module.def("save", [](const Model& model, const nb::bytes& path) {
+    on_file([&] { save(model, path.c_str()); });
   });
+  module.def("load",
+             [](const nb::bytes& path) { return on_file([&] { return load(path.c_str()); }); });
 }
 
 }  // namespace nucleate
