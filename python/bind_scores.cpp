@@ -8,26 +8,22 @@ using LabelArray = nb::ndarray<const std::int32_t, nb::ndim<1>, nb::c_contig, nb
 /// None for a matrix of costs.
 using AnyDistance = std::optional<NamedDistance>;
 
-double py_silhouette(const Data& data, const LabelArray& given, const AnyDistance& distance,
-                     std::size_t sample_size, std::uint64_t seed, const Settings& settings) {
-  const std::span labels(given.data(), given.size());
-  const Execution execution = execution_of(settings);
-  return without_gil([&] {
-    if (!distance) return silhouette_score(costs_of(data), labels, execution);
-    return silhouette_score(rows_of(data), labels,
-                            {distance_of(*distance), sample_size, seed, execution});
-  });
-}
-
-Scores py_score(const Data& data, const LabelArray& given, const AnyDistance& distance,
-                std::size_t sample_size, std::uint64_t seed, const Settings& settings) {
-  const std::span labels(given.data(), given.size());
-  const Execution execution = execution_of(settings);
-  return without_gil([&] {
-    if (!distance) return score_clustering(costs_of(data), labels, execution);
-    return score_clustering(rows_of(data), labels,
-                            {distance_of(*distance), sample_size, seed, execution});
-  });
+/// Binds a score that has one overload for costs and one for rows.
+template <class Score>
+void bind_score(nb::module_& module, const char* name, Score score) {
+  using namespace nb::literals;
+  const auto call = [score](const Data& data, const LabelArray& given, const AnyDistance& distance,
+                            std::size_t sample_size, std::uint64_t seed, const Settings& settings) {
+    const std::span labels(given.data(), given.size());
+    const Execution execution = execution_of(settings);
+    return without_gil([&] {
+      if (!distance) return score(costs_of(data), labels, execution);
+      return score(rows_of(data), labels,
+                   SilhouetteOptions{distance_of(*distance), sample_size, seed, execution});
+    });
+  };
+  module.def(name, call, "data"_a, "labels"_a, "distance"_a.none(), "sample_size"_a, "seed"_a,
+             "settings"_a);
 }
 
 nb::tuple py_project(const Data& data, const AnyDistance& distance) {
@@ -46,10 +42,9 @@ void bind_scores(nb::module_& module) {
       .def_ro("silhouette_rows", &Scores::silhouette_rows)
       .def_ro("calinski_harabasz", &Scores::calinski_harabasz)
       .def_ro("davies_bouldin", &Scores::davies_bouldin);
-  module.def("silhouette", py_silhouette, "data"_a, "labels"_a, "distance"_a.none(),
-             "sample_size"_a, "seed"_a, "settings"_a);
-  module.def("score_clustering", py_score, "data"_a, "labels"_a, "distance"_a.none(),
-             "sample_size"_a, "seed"_a, "settings"_a);
+  bind_score(module, "silhouette", [](const auto&... given) { return silhouette_score(given...); });
+  bind_score(module, "score_clustering",
+             [](const auto&... given) { return score_clustering(given...); });
   module.def("recommend",
              [](const std::vector<Scores>& candidates) { return recommend(candidates); });
   module.def("project", py_project, "data"_a, "distance"_a.none());

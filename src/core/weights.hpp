@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <numeric>
 #include <span>
 #include <vector>
 
@@ -25,6 +26,11 @@ class Weights {
   Magnitudes magnitudes() const { return magnitudes_; }
   /// These rows must have weight.
   Weights of_rows(std::span<const std::size_t> rows) const;
+  /// Summed in the order of the rows.
+  double total(std::size_t rows) const {
+    return data() == nullptr ? static_cast<double>(rows)
+                             : std::accumulate(data(), data() + rows, 0.0);
+  }
 
  private:
   const double* values_ = nullptr;

@@ -98,10 +98,9 @@ std::vector<std::string> files_matching(const std::string& pattern) {
   return {found.gl_pathv, found.gl_pathv + found.gl_pathc};
 }
 
-/// Keeps the side columns that both have.
+/// A side column that the shard lacks gets blanks.
 void append_side(std::vector<SideColumn>& side, const Table& shard) {
   for (SideColumn& column : side) {
-    if (column.kind == "empty") continue;
     const auto own = shard.columns.names.empty()
                          ? std::ranges::find(shard.side, column.position, &SideColumn::position)
                          : std::ranges::find(shard.side, column.name, &SideColumn::name);

@@ -133,8 +133,7 @@ class MiniBatches {
     quick.max_iter = 40;
     job.held_bytes = bytes_beside_session(job, quick);
     KMeansResult fit = best_of_restarts(job, quick, nullptr, workers_);
-    double weight = 0;
-    for (std::size_t row = 0; row < points_.rows(); ++row) weight += (*weights_)[row];
+    const double weight = weights_->total(points_.rows());
     for (std::size_t row = 0; row < fit.labels.size(); ++row) {
       state_.counts[fit.labels[row]] +=
           is_all ? job.weights[row] : weight / static_cast<double>(points_.rows());

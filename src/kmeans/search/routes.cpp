@@ -57,12 +57,6 @@ Shares shares_of(const Job& job, const KMeansOptions& options) {
           options.size_max == 0 ? 1 : static_cast<double>(options.size_max) / rows};
 }
 
-double total_weight(const Job& job) {
-  const double* weights = job.weights.data();
-  return weights == nullptr ? static_cast<double>(job.points.rows())
-                            : std::reduce(weights, weights + job.points.rows());
-}
-
 /// `search` takes the sketch and the plan.
 template <class Search>
 std::optional<Found> find(const Job& job, const KMeansOptions& options, const Selection& selection,
@@ -82,7 +76,7 @@ std::optional<Found> find(const Job& job, const KMeansOptions& options, const Se
                    .device = device_named(options.execution.device),
                    .keeps_records = keeps_records,
                    .is_spherical = job.is_spherical,
-                   .total_weight = total_weight(job)},
+                   .total_weight = job.weights.total(job.points.rows())},
                   workers);
     outcome = search(sketch, plan);
   }

@@ -35,8 +35,7 @@ Offers::Offers(const Job& job, const Device& device, double free_loss, Workers& 
       offers_(job.points.rows() * depth_) {
   std::iota(selection_.rows.begin(), selection_.rows.end(), 0);
   std::iota(all_rows_.begin(), all_rows_.end(), 0U);
-  double weight = 0;
-  for (const std::size_t row : all_rows_) weight += job.weights[row];
+  const double weight = job.weights.total(all_rows_.size());
   for (std::size_t row = 0; job.weights.data() != nullptr && row < all_rows_.size(); ++row) {
     // A row without weight still prefers a near centre.
     const double share = job.weights[row] / weight * static_cast<double>(all_rows_.size());
