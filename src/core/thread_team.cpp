@@ -11,6 +11,8 @@
 namespace nucleate {
 namespace {
 
+constexpr std::uint64_t kInvitation = std::uint64_t{1} << 32;
+
 /// Never destroyed: joining threads while the process exits, or after a fork, can hang.
 struct IdleTeams {
   std::mutex mutex;
@@ -65,15 +67,15 @@ void ThreadTeam::run(std::size_t threads, const std::function<void(std::size_t)>
     // At the process's thread limit, those that exist do the work.
   }
   job_ = &job;
-  invited_ = threads;
+  door_ += threads * kInvitation;
   {
     const std::lock_guard lock(mutex_);
     ++generation_;
   }
   wake_.notify_all();
   job(0);
-  invited_ = 0;
-  spin_until([&] { return inside_ == 0; });
+  door_ -= threads * kInvitation;
+  spin_until([&] { return door_ == 0; });
 }
 
 void ThreadTeam::serve(std::size_t index, std::uint64_t seen) {
@@ -89,10 +91,9 @@ void ThreadTeam::serve(std::size_t index, std::uint64_t seen) {
       wake_.wait(lock, [&] { return generation_ != seen; });
     }
     seen = generation_;
-    ++inside_;  // Before the check, so that `run` cannot return between the two.
-    const bool invited = index < invited_;
+    const bool invited = index < door_++ / kInvitation;
     if (invited) (*job_)(index);
-    --inside_;
+    --door_;
     if (invited) last_job = std::chrono::steady_clock::now();
   }
 }

@@ -36,8 +36,10 @@ class ThreadTeam {
 
   std::vector<std::thread> helpers_;  ///< Never joined: teams last as long as the process.
   const std::function<void(std::size_t)>* job_ = nullptr;
-  std::atomic<std::size_t> invited_ = 0;  ///< Helpers below this index may join; 0 between jobs.
-  std::atomic<std::size_t> inside_ = 0;
+  /// The high half says how many threads may join, and the low half how many helpers are inside. In
+  /// one word, so that entering and closing cannot pass each other. With two, that would rest on a
+  /// load waiting for an earlier store, which emulators of Arm do not honour.
+  std::atomic<std::uint64_t> door_ = 0;
   std::atomic<std::uint64_t> generation_ = 0;
   std::string affinity_;  ///< The bytes of the mask that the helpers have.
   std::mutex mutex_;
