@@ -268,6 +268,9 @@ CLI::App* add_fit(CLI::App& parent, const std::string& name, const std::string& 
   app.add_option("--report", command.report, "Write a page of pictures (.html)")
       ->check(output_path(".html", ".htm"))
       ->type_name("FILE");
+  app.add_option("--checkpoint", command.checkpoint,
+                 "Keep the progress here, and go on from it if it exists")
+      ->type_name("FILE");
   add_input_options(app, command);
   return &app;
 }

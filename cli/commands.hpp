@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "core/peers.hpp"
 #include "io/table.hpp"
 #include "nucleate/kmeans.hpp"
 #include "nucleate/kmedoids.hpp"
@@ -34,6 +35,8 @@ struct FitCommand : InputCommand {
   bool distances = false;
   std::string centers;
   std::string report;
+  std::string checkpoint;
+  Peers peers;
 };
 
 struct KMeansCommand : FitCommand {

@@ -4,10 +4,15 @@
 
 #include <algorithm>
 #include <chrono>
+#include <deque>
 
+#include "core/errors.hpp"
+#include "core/rows/collected_rows.hpp"
 #include "core/typed_rows.hpp"
 #include "core/validation.hpp"
+#include "distributed/share.hpp"
 #include "io/input.hpp"
+#include "io/model_file.hpp"
 #include "io/output.hpp"
 #include "io/whole_file.hpp"
 #include "report/report.hpp"
@@ -17,9 +22,10 @@ namespace nucleate::cli {
 namespace {
 
 Outcome try_each_k(const FitCommand& command, const Dataset& data, const Fit& fit) {
-  check_cluster_count(command.ks.back(), data.rows());
+  check_cluster_count(command.ks.back(), data.all_rows());
   ProgressLine line(command.verbose, /*keeps_losses=*/!command.report.empty());
-  const Execution execution = line.watching(command.execution);
+  const Execution execution =
+      command.peers.rank() == 0 ? line.watching(command.execution) : command.execution;
   const auto began = std::chrono::steady_clock::now();
   Outcome outcome;
   std::vector<Scores> scores;
@@ -48,7 +54,12 @@ void complete(const FitCommand& command, const Dataset& data, Outcome& outcome) 
   Model& model = clustering.model;
   model.columns = data.table().columns;
   model.scaling = data.scaling();
-  for (std::size_t& medoid : model.medoids) medoid = data.input_row(medoid);
+  const Peers& peers = data.input_peers();
+  for (std::size_t& medoid : model.medoids) {
+    medoid = data.input_number(medoid);
+    const std::string own = peers.owns(medoid) ? data.name_of_row(medoid - peers.first_row()) : "";
+    outcome.medoid_names.push_back(std::ranges::max(peers.gather(own)));
+  }
   clustering.parameters["n_clusters"] = model.n_clusters();
   clustering.parameters["random_state"] = command.seed;
   Json attributes = Json::object();
@@ -57,13 +68,16 @@ void complete(const FitCommand& command, const Dataset& data, Outcome& outcome) 
   }
   model.details = dump({{"parameters", clustering.parameters}, {"attributes", attributes}});
   if (data.costs()) return;
-  outcome.centers = model.medoids.empty() ? model.scaling.undo(model.centers)
-                                          : gather_rows(data.table().values, model.medoids);
+  if (model.medoids.empty()) {
+    outcome.centers = model.scaling.undo(model.centers);
+  } else {
+    const Share share(data.table().values, {}, peers);
+    outcome.centers = collect_rows(share.points(), model.medoids, share.peers());
+  }
 }
 
-std::vector<std::int32_t> labels_of_all_rows(const FitCommand& command, const Dataset& data,
-                                             const Clustering& clustering) {
-  if (data.incomplete().empty()) return clustering.labels;
+std::vector<std::int32_t> labels_with_incomplete(const FitCommand& command, const Dataset& data,
+                                                 const Clustering& clustering) {
   std::vector<std::int32_t> labels(data.input_rows());
   for (std::size_t row = 0; row < data.rows(); ++row)
     labels[data.input_row(row)] = clustering.labels[row];
@@ -73,37 +87,63 @@ std::vector<std::int32_t> labels_of_all_rows(const FitCommand& command, const Da
   return labels;
 }
 
+/// No file is replaced until all are on the disk.
+void write_files(const FitCommand& command, const Dataset& data, const Outcome& outcome) {
+  const Clustering& clustering = outcome.clustering;
+  const bool writes = command.peers.rank() == 0;
+  std::deque<io::WholeFile> files;
+  if (!command.labels.empty()) {
+    io::LabelWriter writer(writes ? &files.emplace_back(command.labels) : nullptr, command.labels,
+                           command.peers);
+    if (data.incomplete().empty()) {
+      writer.append(clustering.labels, data.table().side);
+    } else {
+      writer.append(labels_with_incomplete(command, data, clustering), data.table().side);
+    }
+  }
+  if (!writes) return;
+  if (const std::string& path = command.centers; !path.empty() && data.costs()) {
+    io::write_medoids(files.emplace_back(path), path, clustering.model.medoids, data.table().side);
+  } else if (!path.empty()) {
+    io::write_matrix(files.emplace_back(path), path, outcome.centers, data.table().columns);
+  }
+  if (!command.model.empty())
+    files.emplace_back(command.model).append(io::encode_model(clustering.model));
+  if (!command.report.empty())
+    files.emplace_back(command.report).append(report_of(command, data, outcome));
+  for (io::WholeFile& file : files) file.finish();
+  for (io::WholeFile& file : files) file.commit();
+}
+
 }  // namespace
 
 Dataset open_dataset(const FitCommand& command, Metric metric, const std::string& other_input) {
+  if (command.ks.size() > 1 && (!command.checkpoint.empty() || !command.peers.is_alone())) {
+    reject("with --checkpoint or under mpirun, -k takes one value");
+  }
+  if (!command.peers.is_alone() && (command.distances || !command.report.empty())) {
+    reject(command.distances ? "--distances" : "--report", " needs one process, not mpirun");
+  }
   const std::vector<std::string> paths = io::expand_paths(command.inputs);
   std::vector<std::string> inputs = paths;
   inputs.insert(inputs.end(), {command.weights, other_input});
-  io::check_outputs({command.labels, command.centers, command.model, command.report}, inputs);
+  if (command.peers.rank() == 0) {
+    io::check_outputs(
+        {command.labels, command.centers, command.model, command.report, command.checkpoint},
+        inputs);
+  }
   return {command, paths, metric};
 }
 
 void fit_and_write(const FitCommand& command, const Dataset& data, const Fit& fit) {
   Outcome outcome = try_each_k(command, data, fit);
   complete(command, data, outcome);
+  write_files(command, data, outcome);
+  if (command.peers.rank() != 0) return;
   const Clustering& clustering = outcome.clustering;
   if (const auto empty = std::ranges::count(clustering.sizes, 0); empty > 0) {
     fmt::print(stderr, "nucleate: {} of {} clusters are empty{}\n", empty, clustering.sizes.size(),
                clustering.model.inertia == 0 ? ": the data has too few distinct rows" : "");
-  }
-  if (!command.labels.empty())
-    io::write_labels(command.labels, labels_of_all_rows(command, data, clustering),
-                     data.table().side);
-  if (!command.centers.empty() && data.costs()) {
-    io::write_medoids(command.centers, clustering.model.medoids, data.table().side);
-  } else if (!command.centers.empty()) {
-    io::write_matrix(command.centers, outcome.centers, data.table().columns);
-  }
-  if (!command.model.empty()) save(clustering.model, command.model);
-  if (!command.report.empty()) {
-    io::WholeFile file(command.report);
-    file.append(report_of(command, data, outcome));
-    file.commit();
   }
   fmt::print("{}\n", command.json ? dump(summary_as_json(data, outcome))
                                   : summary_as_text(command, data, outcome));

@@ -47,7 +47,9 @@ void run(const GenerateCommand& command) {
   const auto type = command.dtype == "float32" ? ElementType::float32 : ElementType::float64;
   Matrix points(type, command.n_samples, command.n_features);
   with_element_type(type, [&]<class T>(T) { fill<T>(command, points); });
-  io::write_matrix(command.output, points);
+  io::WholeFile file(command.output);
+  io::write_matrix(file, command.output, points);
+  file.commit();
   fmt::print("Wrote {} rows x {} columns ({}) to {}\n", points.rows(), points.cols(), command.kind,
              command.output);
 }

@@ -26,8 +26,7 @@ Json parameters_of(const KMeansOptions& options) {
 void run(const KMeansCommand& command) {
   KMeansOptions options = command.options;
   const Dataset data = open_dataset(command, options.metric, command.initial_centers);
-  options.weights = data.weights();
-  options.seed = command.seed;
+  set_common_options(command, data, options);
   Matrix start;
   if (!command.initial_centers.empty()) {
     const io::Table centers =

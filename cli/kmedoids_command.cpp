@@ -26,10 +26,10 @@ std::vector<std::size_t> categorical_columns(const KMedoidsCommand& command,
 std::vector<std::size_t> initial_medoids(const KMedoidsCommand& command, const Dataset& data) {
   std::vector<std::size_t> rows = command.initial_medoids;
   for (std::size_t& row : rows) {
-    const auto later = std::ranges::lower_bound(data.incomplete(), row);
-    if (later != data.incomplete().end() && *later == row)
+    const auto later = std::ranges::lower_bound(data.all_incomplete(), row);
+    if (later != data.all_incomplete().end() && *later == row)
       reject("row ", row, " has a blank, and cannot be a medoid");
-    row -= later - data.incomplete().begin();
+    row -= later - data.all_incomplete().begin();
   }
   return rows;
 }
@@ -43,8 +43,7 @@ void run(const KMedoidsCommand& command) {
   const Dataset data = open_dataset(command, options.metric);
   const std::vector<std::size_t> categorical = categorical_columns(command, data.table().columns);
   const std::vector<std::size_t> start = initial_medoids(command, data);
-  options.weights = data.weights();
-  options.seed = command.seed;
+  set_common_options(command, data, options);
   options.initial_medoids = start;
   options.categorical = categorical;
   fit_and_write(command, data, [&](std::size_t k, const Execution& execution) {

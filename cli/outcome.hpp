@@ -32,8 +32,9 @@ struct Candidate {
 
 struct Outcome {
   Clustering clustering;
-  std::vector<Candidate> candidates;  ///< If several k were tried.
-  Matrix centers;                     ///< In the original units.
+  std::vector<Candidate> candidates;      ///< If several k were tried.
+  Matrix centers;                         ///< In the original units.
+  std::vector<std::string> medoid_names;  ///< Empty where a row has none.
   double seconds = 0;
 };
 

@@ -4,22 +4,57 @@
 #include <chrono>
 #include <cmath>
 
+#include "core/typed_rows.hpp"
 #include "dataset.hpp"
 #include "io/input.hpp"
 #include "io/output.hpp"
+#include "io/shards.hpp"
 #include "summary.hpp"
 
 namespace nucleate::cli {
 namespace {
 
-std::size_t count_incomplete(const io::Table& table) {
+struct Tally {
+  io::Table columns;  ///< The first shard's, without its rows.
+  std::vector<std::size_t> sizes;
+  std::size_t rows = 0;
+  std::size_t incomplete = 0;
+  std::chrono::duration<double> took{};
+};
+
+std::size_t count_incomplete(MatrixView values) {
   std::size_t count = 0;
-  for (std::size_t row = 0; table.has_blanks && row < table.values.rows(); ++row) {
-    std::size_t col = 0;
-    while (col < table.values.cols() && !std::isnan(table.values(row, col))) ++col;
-    count += col < table.values.cols() ? 1 : 0;
-  }
+  std::size_t next = 0;
+  for_each_value(values, [&](std::size_t row, std::size_t, double value) {
+    if (row < next || !std::isnan(value)) return;
+    ++count;
+    next = row + 1;
+  });
   return count;
+}
+
+void note_columns(const io::Table& shard, const Model& model, Tally& tally) {
+  tally.columns.columns = shard.columns;
+  for (const io::SideColumn& column : shard.side) {
+    tally.columns.side.push_back({column.name, column.position, column.kind, {}});
+  }
+  if (shard.columns.names.empty() && !model.columns.names.empty()) {
+    fmt::print(stderr, "nucleate: the columns have no names, and are taken in the model's order\n");
+  }
+}
+
+void print_summary(const PredictCommand& command, const Tally& tally) {
+  if (command.json) {
+    Json summary = table_as_json(tally.columns, tally.rows, tally.sizes);
+    summary.update({{"n_incomplete", tally.incomplete}, {"seconds", tally.took.count()}});
+    return fmt::print("{}\n", dump(summary));
+  }
+  fmt::print(
+      "Rows        {}{}\n{}\n{}\n", tally.rows,
+      tally.incomplete == 0 ? "" : fmt::format(", of which {} with blanks", tally.incomplete),
+      columns_as_text(tally.columns), sizes_as_text(tally.sizes));
+  if (command.labels.empty())
+    fmt::print(stderr, "nucleate: add --labels FILE to keep each row's cluster\n");
 }
 
 }  // namespace
@@ -30,37 +65,31 @@ void run(const PredictCommand& command) {
   inputs.push_back(command.model);
   io::check_outputs({command.labels}, inputs);
   const Model model = load(command.model);
-  io::Wishes wishes = command.wishes;
+  io::Wishes wishes = wishes_for(command, paths);
   wishes.like = &model.columns;
-  const io::Table table = io::read_shards(paths, wishes);
-  print_notices(table);
-  if (table.columns.names.empty() && !model.columns.names.empty()) {
-    fmt::print(stderr, "nucleate: the columns have no names, and are taken in the model's order\n");
-  }
 
-  const auto began = std::chrono::steady_clock::now();
-  const std::vector<std::int32_t> labels = [&] {
+  Tally tally{.sizes = std::vector<std::size_t>(model.n_clusters())};
+  std::optional<io::WholeFile> file;
+  std::optional<io::LabelWriter> writer;
+  if (!command.labels.empty()) writer.emplace(&file.emplace(command.labels), command.labels);
+  // One shard is held at a time.
+  io::for_each_shard(paths, wishes, [&](const io::Table& shard) {
+    print_notices(shard);
+    if (tally.rows == 0) note_columns(shard, model, tally);
+    const auto began = std::chrono::steady_clock::now();
     ProgressLine line(command.verbose);
-    return predict(model, table.values, table.has_blanks, line.watching(command.execution));
-  }();
-  const std::chrono::duration<double> took = std::chrono::steady_clock::now() - began;
-
-  if (!command.labels.empty()) io::write_labels(command.labels, labels, table.side);
-  std::vector<std::size_t> sizes(model.n_clusters());
-  for (const std::int32_t label : labels) {
-    if (label != kNoCluster) ++sizes[label];
-  }
-  const std::size_t incomplete = count_incomplete(table);
-  if (command.json) {
-    Json summary = table_as_json(table, labels.size(), sizes);
-    summary.update({{"n_incomplete", incomplete}, {"seconds", took.count()}});
-    return fmt::print("{}\n", dump(summary));
-  }
-  fmt::print("Rows        {}{}\n{}\n{}\n", labels.size(),
-             incomplete == 0 ? "" : fmt::format(", of which {} with blanks", incomplete),
-             columns_as_text(table), sizes_as_text(sizes));
-  if (command.labels.empty())
-    fmt::print(stderr, "nucleate: add --labels FILE to keep each row's cluster\n");
+    const std::vector<std::int32_t> labels =
+        predict(model, shard.values, shard.has_blanks, line.watching(command.execution));
+    tally.took += std::chrono::steady_clock::now() - began;
+    if (writer) writer->append(labels, shard.side);
+    for (const std::int32_t label : labels) {
+      if (label != kNoCluster) ++tally.sizes[label];
+    }
+    tally.rows += labels.size();
+    if (shard.has_blanks) tally.incomplete += count_incomplete(shard.values);
+  });
+  if (file) file->commit();
+  print_summary(command, tally);
 }
 
 }  // namespace nucleate::cli

@@ -6,8 +6,7 @@ namespace nucleate::cli {
 void run(const SubclusterCommand& command) {
   const Dataset data = open_dataset(command, Metric::euclidean);
   SubclusterOptions options = command.options;
-  options.weights = data.weights();
-  options.seed = command.seed;
+  set_common_options(command, data, options);
   const Compression& compression = options.compression;
   const std::string_view scheme = to_string(compression.scheme);
   fit_and_write(command, data, [&](std::size_t k, const Execution& execution) {

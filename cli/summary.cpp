@@ -62,12 +62,12 @@ std::string candidates_as_text(const Dataset& data, const Outcome& outcome) {
 }
 
 /// A cluster's medoid, or its centre if that is short enough to read.
-std::string describe(const Dataset& data, const Outcome& outcome, std::size_t cluster) {
+std::string describe(const Outcome& outcome, std::size_t cluster) {
   const Model& model = outcome.clustering.model;
   const bool is_heading = cluster == model.n_clusters();
   if (!model.medoids.empty()) {
     if (is_heading) return "  Medoid (row, from 0)";
-    const std::string name = io::printable(data.name_of_row(model.medoids[cluster]));
+    const std::string name = io::printable(outcome.medoid_names[cluster]);
     return name.empty() ? fmt::format("  {}", model.medoids[cluster])
                         : fmt::format("  {} ({})", name, model.medoids[cluster]);
   }
@@ -131,7 +131,7 @@ std::string recommendation(const Dataset& data, const Outcome& outcome) {
   const Scores& scores = std::ranges::find(outcome.candidates, k, &Candidate::k)->scores;
   if (std::isnan(scores.silhouette)) return fmt::format("No k has a silhouette, so {} is used.", k);
   return fmt::format("Recommended: k = {}, with the highest silhouette{}.{}", k,
-                     scores.silhouette_rows < data.rows()
+                     scores.silhouette_rows < data.all_rows()
                          ? fmt::format(" on a sample of {} rows", scores.silhouette_rows)
                          : "",
                      scores.silhouette < 0.25 ? " It is low: no k separates these rows well." : "");
@@ -140,11 +140,11 @@ std::string recommendation(const Dataset& data, const Outcome& outcome) {
 std::string facts_as_text(const FitCommand& command, const Dataset& data, const Outcome& outcome) {
   const Clustering& clustering = outcome.clustering;
   const Model& model = clustering.model;
-  std::string text = fmt::format("Rows        {}", data.rows());
-  if (!data.incomplete().empty()) {
+  std::string text = fmt::format("Rows        {}", data.all_rows());
+  if (!data.all_incomplete().empty()) {
     text += fmt::format(
         ", and {} with blanks that stayed out of the fit and are labelled from their other columns",
-        data.incomplete().size());
+        data.all_incomplete().size());
   }
   text += '\n' + (data.costs() ? "" : columns_as_text(data.table()));
   if (command.scale != Scaling::Kind::none) {
@@ -167,7 +167,7 @@ std::string summary_as_text(const FitCommand& command, const Dataset& data,
   return (outcome.candidates.empty() ? "" : candidates_as_text(data, outcome)) +
          facts_as_text(command, data, outcome) + '\n' +
          sizes_as_text(outcome.clustering.sizes,
-                       [&](std::size_t c) { return describe(data, outcome, c); });
+                       [&](std::size_t c) { return describe(outcome, c); });
 }
 
 Json table_as_json(const io::Table& table, std::size_t rows, std::span<const std::size_t> sizes) {
@@ -186,18 +186,17 @@ Json table_as_json(const io::Table& table, std::size_t rows, std::span<const std
 Json summary_as_json(const Dataset& data, const Outcome& outcome) {
   const Clustering& clustering = outcome.clustering;
   const Model& model = clustering.model;
-  Json object = table_as_json(data.table(), data.rows(), clustering.sizes);
+  Json object = table_as_json(data.table(), data.all_rows(), clustering.sizes);
   object.update({{"inertia", model.inertia},
                  {"n_iter", model.n_iter},
                  {"stop_reason", to_string(model.stop_reason)},
                  {"device", clustering.device},
                  {"seconds", outcome.seconds}});
   object.update(clustering.extras);
-  if (!data.incomplete().empty()) object["n_incomplete"] = data.incomplete().size();
-  for (const std::size_t row : model.medoids) {
-    object["medoids"].push_back(row);
-    if (!data.table().side.empty()) object["medoid_names"].push_back(data.name_of_row(row));
-  }
+  if (!data.all_incomplete().empty()) object["n_incomplete"] = data.all_incomplete().size();
+  if (!model.medoids.empty()) object["medoids"] = model.medoids;
+  if (!model.medoids.empty() && !data.table().side.empty())
+    object["medoid_names"] = outcome.medoid_names;
   for (const auto& [k, inertia, scores] : outcome.candidates) {
     object["best_k"] = clustering.sizes.size();
     object["candidates"].push_back({{"k", k},

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "conversions.hpp"
+#include "link.hpp"
 
 namespace nucleate {
 namespace {
@@ -31,20 +31,22 @@ KMeansOptions options_of(const WeightArray& weights, const std::optional<Array>&
           .execution = execution_of(settings)};
 }
 
-nb::tuple py_kmeans(const PointArray& points, const WeightArray& weights,
+nb::tuple py_kmeans(const Points& points, const WeightArray& weights,
                     const std::optional<Array>& centers, const OptionsTuple& given,
-                    const Settings& settings) {
-  const KMeansOptions options = options_of(weights, centers, given, settings);
-  KMeansResult result = without_gil([&] { return kmeans(view_of(points), options); });
+                    const Settings& settings, nb::handle link) {
+  const Link ranks(link);
+  KMeansOptions options = options_of(weights, centers, given, settings);
+  options.communicator = ranks.if_any();
+  KMeansResult result = without_gil([&] { return kmeans(Viewed(points), options); });
   return take_fit(result);
 }
 
-nb::list py_kmeans_batch(const std::vector<Array>& problems, const WeightArray& weights,
+nb::list py_kmeans_batch(const std::vector<Points>& problems, const WeightArray& weights,
                          const std::optional<Array>& centers, const OptionsTuple& given,
                          const Settings& settings) {
   const KMeansOptions options = options_of(weights, centers, given, settings);
-  std::vector<MatrixView> views(problems.size());
-  std::ranges::transform(problems, views.begin(), [](const Array& x) { return view_of(x); });
+  const std::vector<Viewed> viewed(problems.begin(), problems.end());
+  const std::vector<MatrixView> views(viewed.begin(), viewed.end());
   nb::list fits;
   for (KMeansResult& result : without_gil([&] { return kmeans_batch(views, options); })) {
     fits.append(take_fit(result));
@@ -52,39 +54,39 @@ nb::list py_kmeans_batch(const std::vector<Array>& problems, const WeightArray& 
   return fits;
 }
 
-nb::object py_predict(const PointArray& points, const Array& centers, const std::string& metric,
+nb::object py_predict(const Points& points, const Array& centers, const std::string& metric,
                       const Settings& settings) {
   return to_numpy(without_gil([&] {
-    return predict(view_of(points), view_of(centers), execution_of(settings), metric_named(metric));
+    return predict(Viewed(points), view_of(centers), execution_of(settings), metric_named(metric));
   }));
 }
 
 template <class T>
 using Output = nb::ndarray<T, nb::c_contig>;
 
-void py_assign(const PointArray& points, const Array& centers, const std::string& metric,
+void py_assign(const Points& points, const Array& centers, const std::string& metric,
                std::size_t top, const Output<std::int32_t>& labels,
                const std::optional<Output<double>>& distances, const Settings& settings) {
   const auto wanted =
       distances ? std::span(distances->data(), distances->size()) : std::span<double>();
   without_gil([&] {
-    assign(view_of(points), view_of(centers), top, {labels.data(), labels.size()}, wanted,
+    assign(Viewed(points), view_of(centers), top, {labels.data(), labels.size()}, wanted,
            execution_of(settings), metric_named(metric));
   });
 }
 
-double py_inertia(const PointArray& points, const Array& centers, const std::string& metric,
+double py_inertia(const Points& points, const Array& centers, const std::string& metric,
                   const WeightArray& weights, const Settings& settings) {
   return without_gil([&] {
-    return inertia(view_of(points), view_of(centers), span_of(weights), execution_of(settings),
+    return inertia(Viewed(points), view_of(centers), span_of(weights), execution_of(settings),
                    metric_named(metric));
   });
 }
 
-void py_transform(const PointArray& points, const Array& centers, const std::string& metric,
+void py_transform(const Points& points, const Array& centers, const std::string& metric,
                   const OutputArray& out, const Settings& settings) {
   fill(out, [&](auto values) {
-    transform(view_of(points), view_of(centers), values, execution_of(settings),
+    transform(Viewed(points), view_of(centers), values, execution_of(settings),
               metric_named(metric));
   });
 }
@@ -94,7 +96,7 @@ void py_transform(const PointArray& points, const Array& centers, const std::str
 void bind_kmeans(nb::module_& module) {
   using namespace nb::literals;
   module.def("kmeans", py_kmeans, "points"_a, "weights"_a.none(), "centers"_a.none(), "options"_a,
-             "settings"_a);
+             "settings"_a, "link"_a.none());
   module.def("kmeans_batch", py_kmeans_batch, "problems"_a, "weights"_a.none(), "centers"_a.none(),
              "options"_a, "settings"_a);
   module.def("predict", py_predict);

@@ -1,5 +1,6 @@
 #include "costs.hpp"
 #include "kmedoids/metric_input.hpp"
+#include "link.hpp"
 
 namespace nucleate {
 namespace {
@@ -12,7 +13,9 @@ nb::tuple py_kmedoids(const Data& data, const std::optional<std::string>& metric
                       const Rows& categorical, const WeightArray& weights, std::size_t n_clusters,
                       const std::string& method, const std::string& effort,
                       const std::variant<std::string, Rows>& init, std::size_t n_init,
-                      std::size_t max_iter, std::uint64_t seed, const Settings& settings) {
+                      std::size_t max_iter, std::uint64_t seed, const Settings& settings,
+                      nb::handle link) {
+  const Link ranks(link);
   KMedoidsOptions options{.n_clusters = n_clusters,
                           .categorical = categorical,
                           .method = medoid_method_named(method),
@@ -21,7 +24,8 @@ nb::tuple py_kmedoids(const Data& data, const std::optional<std::string>& metric
                           .max_iter = max_iter,
                           .seed = seed,
                           .weights = span_of(weights),
-                          .execution = execution_of(settings)};
+                          .execution = execution_of(settings),
+                          .communicator = ranks.if_any()};
   if (metric) options.metric = metric_named(*metric);
   if (const auto* rows = std::get_if<Rows>(&init)) {
     if (rows->empty()) reject("there are 0 initial medoids for ", n_clusters, " clusters");
@@ -34,7 +38,8 @@ nb::tuple py_kmedoids(const Data& data, const std::optional<std::string>& metric
   });
   return nb::make_tuple(to_indices(result.medoids), to_numpy(std::move(result.labels)),
                         result.inertia, result.n_iter, to_string(result.stop_reason),
-                        to_string(result.method), result.device, result.distance.ranges);
+                        to_string(result.method), result.device, result.distance.ranges,
+                        to_numpy(std::move(result.centers)));
 }
 
 nb::tuple py_nearest_medoids(const Data& data, const Medoids& medoids, const WeightArray& weights,
@@ -83,14 +88,14 @@ void bind_medoids(nb::module_& module) {
   using namespace nb::literals;
   module.def("kmedoids", py_kmedoids, "data"_a, "metric"_a.none(), "categorical"_a,
              "weights"_a.none(), "n_clusters"_a, "method"_a, "effort"_a, "init"_a, "n_init"_a,
-             "max_iter"_a, "seed"_a, "settings"_a);
+             "max_iter"_a, "seed"_a, "settings"_a, "link"_a.none());
   module.def("nearest_medoids", py_nearest_medoids, "data"_a, "medoids"_a, "weights"_a.none(),
              "settings"_a);
   module.def("medoid_distances", py_medoid_distances);
   module.def("p_median", py_p_median, "costs"_a, "p"_a, "weights"_a.none(), "fixed"_a, "effort"_a,
              "bound"_a, "seed"_a, "settings"_a);
   module.def("looks_like_distances",
-             [](const Array& rows) { return looks_like_distances(view_of(rows)); });
+             [](const Points& rows) { return looks_like_distances(Viewed(rows)); });
   module.def("rows_of_costs", [](const Data& costs) { return costs_of(costs).clients(); });
 }
 

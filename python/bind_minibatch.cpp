@@ -11,7 +11,7 @@ using OptionsTuple =
 /// The centres, their counts and the steps so far.
 using State = std::tuple<Array, std::vector<double>, std::size_t>;
 
-nb::tuple py_minibatch(const PointArray& points, const WeightArray& weights,
+nb::tuple py_minibatch(const Points& points, const WeightArray& weights,
                        const std::optional<Array>& centers, const OptionsTuple& given,
                        bool is_partial, const std::optional<State>& state,
                        const Settings& settings) {
@@ -38,8 +38,8 @@ nb::tuple py_minibatch(const PointArray& points, const WeightArray& weights,
     before = {{.centers = Matrix(kept.type(), kept)}, std::get<1>(*state), std::get<2>(*state)};
   }
   MiniBatchResult result = without_gil([&] {
-    return is_partial ? partial_fit(view_of(points), before, options)
-                      : minibatch_kmeans(view_of(points), options);
+    return is_partial ? partial_fit(Viewed(points), before, options)
+                      : minibatch_kmeans(Viewed(points), options);
   });
   return nb::make_tuple(take_fit(result), result.counts, result.n_steps);
 }

@@ -25,11 +25,11 @@ void bind_parts(nb::module_& module) {
   nb::class_<Scaling>(module, "Scaling")
       .def_rw("offsets", &Scaling::offsets)
       .def_rw("scales", &Scaling::scales);
-  module.def("scale", [](const Array& points, std::vector<double> offsets,
+  module.def("scale", [](const Points& points, std::vector<double> offsets,
                          std::vector<double> scales, bool undoes) {
     const Scaling scaling{std::move(offsets), std::move(scales)};
     return to_numpy(without_gil(
-        [&] { return undoes ? scaling.undo(view_of(points)) : scaling.apply(view_of(points)); }));
+        [&] { return undoes ? scaling.undo(Viewed(points)) : scaling.apply(Viewed(points)); }));
   });
 }
 

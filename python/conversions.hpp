@@ -16,14 +16,11 @@
 #include "core/errors.hpp"
 #include "core/progress_bar.hpp"
 #include "nucleate/nucleate.hpp"
-
-namespace nb = nanobind;
+#include "points.hpp"
 
 namespace nucleate {
 
 using Array = nb::ndarray<nb::ro, nb::ndim<2>, nb::device::cpu>;
-/// Points, which may be on a GPU.
-using PointArray = nb::ndarray<nb::ro, nb::ndim<2>>;
 using WeightArray =
     std::optional<nb::ndarray<const double, nb::ndim<1>, nb::c_contig, nb::device::cpu>>;
 using OutputArray = nb::ndarray<nb::ndim<2>, nb::c_contig>;
@@ -33,9 +30,9 @@ using Settings = std::tuple<std::string, std::size_t, std::size_t, nb::object, b
 /// A metric, and its ranges.
 using NamedDistance = std::tuple<std::string, std::vector<double>>;
 
-/// An array of one dimension is one row. `transposed` views the columns as rows.
-template <class AnyArray>
-MatrixView view_of(const AnyArray& array, bool transposed = false) {
+/// For plain floats. One dimension is one row. `transposed` views the columns as rows.
+template <class Floats>
+MatrixView view_of(const Floats& array, bool transposed = false) {
   const bool is_float = array.dtype() == nb::dtype<float>();
   if ((!is_float && array.dtype() != nb::dtype<double>()) || array.ndim() == 0 ||
       array.ndim() > 2) {

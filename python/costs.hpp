@@ -9,14 +9,16 @@
 
 namespace nucleate {
 
-using AnyArray = nb::ndarray<nb::ro, nb::device::cpu>;
 using Rows = std::vector<std::size_t>;
 /// The numbers of clients and sites, and a function of one of each.
 using Computed = std::tuple<std::size_t, std::size_t, nb::callable>;
 /// Rows, or costs: stored or computed.
-using Data = std::variant<Computed, AnyArray>;
+using Data = std::variant<AnyArray, const Wrapped*, Computed>;
 
-inline MatrixView rows_of(const Data& data) { return view_of(std::get<AnyArray>(data)); }
+inline Viewed rows_of(const Data& data) {
+  const auto* array = std::get_if<AnyArray>(&data);
+  return array != nullptr ? Viewed(*array) : Viewed(Points(std::get<const Wrapped*>(data)));
+}
 
 /// `data` must outlive the result.
 inline CostMatrix costs_of(const Data& data) {

@@ -29,7 +29,6 @@ add_library(nucleate STATIC
   backend/cpu/medoids/row_screen.cpp
   backend/cpu/medoids/row_searches.cpp
   backend/cpu/medoids/settler.cpp
-  backend/cpu/medoids/sums_by_mean.cpp
   backend/cpu/medoids/tile_memo.cpp
   backend/cpu/offload.cpp
   backend/cpu/panels.cpp
@@ -67,15 +66,24 @@ add_library(nucleate STATIC
   backend/sketch/sketch.cpp
   backend/sketch/targets.cpp
   backend/sources/matrix_source.cpp
+  backend/sources/moments.cpp
   backend/sources/row_source.cpp
+  backend/sparse/sparse_measure.cpp
+  backend/sparse/sparse_session.cpp
+  backend/spread_session.cpp
+  checkpoint/checkpoint.cpp
   core/buffer.cpp
   core/cluster_sums.cpp
   core/cpu_allowance.cpp
   core/exact_sum.cpp
   core/mass.cpp
-  core/matrix.cpp
   core/metric_terms.cpp
   core/names.cpp
+  core/peers.cpp
+  core/rows/joined_rows.cpp
+  core/rows/matrix.cpp
+  core/rows/sparse_rows.cpp
+  core/rows/stored_rows.cpp
   core/sorting.cpp
   core/sphere.cpp
   core/thread_team.cpp
@@ -83,6 +91,7 @@ add_library(nucleate STATIC
   core/version.cpp
   core/weights.cpp
   core/workers.cpp
+  distributed/share.cpp
   io/file_bytes.cpp
   io/model_file.cpp
   io/whole_file.cpp
@@ -98,6 +107,7 @@ add_library(nucleate STATIC
   kmeans/problem.cpp
   kmeans/relocation.cpp
   kmeans/restarts.cpp
+  kmeans/search/coreset.cpp
   kmeans/search/descent.cpp
   kmeans/search/partition.cpp
   kmeans/search/relocator.cpp
@@ -114,6 +124,7 @@ add_library(nucleate STATIC
   kmeans/unit_rows.cpp
   kmedoids/alternate.cpp
   kmedoids/build.cpp
+  kmedoids/guests.cpp
   kmedoids/kmedoids.cpp
   kmedoids/labeller.cpp
   kmedoids/metric_input.cpp
@@ -121,6 +132,7 @@ add_library(nucleate STATIC
   kmedoids/narrowing.cpp
   kmedoids/p_median.cpp
   kmedoids/queries.cpp
+  kmedoids/spread_bounds.cpp
   kmedoids/starts.cpp
   kmedoids/swap/annealing.cpp
   kmedoids/swap/columns.cpp

@@ -28,9 +28,11 @@ std::vector<Moments> moments_of(std::span<const std::size_t> rows, const Dataset
   const MatrixView values = data.table().values;
   const std::vector<double>& ranges = model.distance.ranges;
   std::vector<Moments> all(values.cols());
+  std::vector<double> cells(values.cols());
   for (const std::size_t row : rows) {
+    convert_row(values, data.input_row(row), cells.data());
     for (std::size_t col = 0; col < values.cols(); ++col) {
-      const double value = values(data.input_row(row), col);
+      const double value = cells[col];
       if (std::isnan(value)) continue;
       Moments& own = all[col];
       const double step = value - own.mean;
@@ -64,16 +66,17 @@ std::size_t nearest_row(std::span<const std::size_t> rows, std::size_t cluster, 
   const MatrixView points = data.points();
   const auto distance = [&](std::size_t row) {
     return with_element_type(points.type(), [&]<class T>(T) {
-      return reference_distance(row_of<T>(points, row), row_of<T>(model.centers, cluster),
+      return reference_distance(fetch_row<T>(points, row), row_of<T>(model.centers, cluster),
                                 points.cols());
     });
   };
   const auto angle = [&](std::size_t row) {
+    const MatrixView own(fetch_row(points, row), points.type(), 1, points.cols());
     double product = 0;
     double square = std::numeric_limits<double>::min();
     for (std::size_t col = 0; col < points.cols(); ++col) {
-      product += points(row, col) * model.centers(cluster, col);
-      square += points(row, col) * points(row, col);
+      product += own(0, col) * model.centers(cluster, col);
+      square += own(0, col) * own(0, col);
     }
     return -product / std::sqrt(square);
   };

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "nucleate/communicator.hpp"
 #include "nucleate/effort.hpp"
 #include "nucleate/execution.hpp"
 #include "nucleate/matrix.hpp"
@@ -55,6 +56,11 @@ struct KMeansOptions {
   /// One per row, or none.
   std::span<const double> weights = {};
   Execution execution = {};
+  /// The ranks that share the fit, if any. Then there can be no size limits.
+  const Communicator* communicator = nullptr;
+  /// A file that keeps the fit's progress. If it exists, the fit goes on from there and ends in the
+  /// same result; one from other data or options is rejected.
+  std::string checkpoint = {};
 };
 
 struct KMeansResult {
@@ -70,7 +76,8 @@ struct KMeansResult {
 KMeansResult kmeans(MatrixView points, const KMeansOptions& options = {});
 
 /// Many problems at once, each with the result that `kmeans` would give it. `options.weights` runs
-/// through the rows of all of them, and so may `initial_centers`, unless they share one start.
+/// through the rows of all of them, and so may `initial_centers`, unless they share one start. It
+/// takes no communicator or checkpoint.
 std::vector<KMeansResult> kmeans_batch(std::span<const MatrixView> problems,
                                        const KMeansOptions& options = {});
 

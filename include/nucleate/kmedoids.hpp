@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "nucleate/communicator.hpp"
 #include "nucleate/cost_matrix.hpp"
 #include "nucleate/effort.hpp"
 #include "nucleate/execution.hpp"
@@ -56,6 +57,10 @@ struct KMedoidsOptions {
   /// One per row, or none.
   std::span<const double> weights = {};
   Execution execution = {};
+  /// The ranks that share a fit of rows, if any. The method is then `alternate`.
+  const Communicator* communicator = nullptr;
+  /// As in `KMeansOptions`. It keeps each iteration of `alternate`, and each run of the others.
+  std::string checkpoint = {};
 };
 
 struct KMedoidsResult {

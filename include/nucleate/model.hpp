@@ -8,9 +8,10 @@
 #include <string_view>
 #include <vector>
 
+#include "nucleate/communicator.hpp"
 #include "nucleate/execution.hpp"
-#include "nucleate/matrix.hpp"
 #include "nucleate/metric.hpp"
+#include "nucleate/rows.hpp"
 #include "nucleate/stop_reason.hpp"
 
 namespace nucleate {
@@ -35,10 +36,24 @@ struct Scaling {
   std::vector<double> offsets;
   std::vector<double> scales;  ///< 1 for a constant column.
 
-  static Scaling fit(MatrixView points, Kind kind);
+  /// With a communicator, on the rows of all its ranks.
+  static Scaling fit(MatrixView points, Kind kind, const Communicator* communicator = nullptr);
   /// These keep the element type, and any NaN.
   Matrix apply(MatrixView points) const;
   Matrix undo(MatrixView scaled) const;
+};
+
+/// `Scaling::apply` without a copy. The scaling must have offsets, and outlive it.
+class ScaledRows final : public RowReader {
+ public:
+  ScaledRows(MatrixView points, const Scaling& scaling);
+
+  const void* read(std::size_t first, std::size_t count, void* room) const override;
+  void prefetch(std::size_t row) const override;
+
+ private:
+  MatrixView points_;
+  const Scaling& scaling_;
 };
 
 struct Model {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "nucleate/assign.hpp"
+#include "nucleate/communicator.hpp"
 #include "nucleate/devices.hpp"
 #include "nucleate/execution.hpp"
 #include "nucleate/kmeans.hpp"
@@ -11,5 +12,6 @@
 #include "nucleate/minibatch.hpp"
 #include "nucleate/model.hpp"
 #include "nucleate/p_median.hpp"
+#include "nucleate/rows.hpp"
 #include "nucleate/scores.hpp"
 #include "nucleate/subcluster.hpp"

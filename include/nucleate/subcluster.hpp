@@ -63,6 +63,10 @@ struct SubclusterOptions {
   std::uint64_t seed = 0;
   std::span<const double> weights = {};
   Execution execution = {};
+  /// The ranks that share the fit, if any. Each groups its own rows, into `n_subclusters` groups.
+  const Communicator* communicator = nullptr;
+  /// As in `KMeansOptions`. The local centres are not kept, and are found again.
+  std::string checkpoint = {};
 };
 
 /// Labels, sizes and inertia cover all rows. Iterations and the stop reason are the last k-means's.

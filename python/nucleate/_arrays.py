@@ -1,18 +1,23 @@
 """Users' arrays as the extension takes them. It checks the values itself, in its own pass."""
 
-from typing import Any
+import sys
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_array, validate_data
 
+from nucleate import _native
 from nucleate._gpu import GpuArray, is_on_gpu, on_host
-from nucleate._tables import numbers_of, without_index
+from nucleate._tables import columns_of, numbers_of, without_index
 
 Floats = NDArray[np.floating[Any]]
 Labels = NDArray[np.int32]
-Points = Floats | GpuArray
+Rows: TypeAlias = NDArray[Any] | _native.Wrapped
+"""On the host, in the type and layout that they came in."""
+Points: TypeAlias = Rows | GpuArray
 
 _FLOAT32 = np.dtype(np.float32)
 _FLOAT64 = np.dtype(np.float64)
@@ -28,12 +33,17 @@ def _is_plain(array: object) -> bool:
     )
 
 
+def float_type(points: Points) -> np.dtype[Any]:
+    """What the extension reads them as: float32 if that holds their type exactly."""
+    dtype = np.dtype(points.dtype)
+    if dtype is _FLOAT32 or dtype is _FLOAT64:
+        return dtype
+    return _FLOAT32 if dtype.kind in "fiub" and np.can_cast(dtype, _FLOAT32) else _FLOAT64
+
+
 def _as_floats(array: NDArray[Any]) -> Floats:
-    """Rows of adjacent values: float32 if that holds the type exactly. Copies only if it must."""
-    dtype = array.dtype
-    if dtype is not _FLOAT32 and dtype is not _FLOAT64:
-        narrow = dtype.kind in "fiub" and np.can_cast(dtype, _FLOAT32)
-        dtype = _FLOAT32 if narrow else _FLOAT64
+    """Rows of adjacent floats. Copies only if it must."""
+    dtype = float_type(array)
     row_step, column_step = array.strides
     in_place = (
         array.dtype == dtype
@@ -49,47 +59,101 @@ def reject_masked(array: object, name: str) -> None:
         raise ValueError(f"{name} has masked values; fill them in or drop their rows")
 
 
-def as_matrix(array: Any, name: str) -> Floats:
-    if not _is_plain(array):
-        reject_masked(array, name)
-        numbers = numbers_of(array)
-        array = on_host(array, name) if numbers is None else numbers
-        array = check_array(array, ensure_all_finite=False, input_name=name)
-    return _as_floats(array)
-
-
-def as_samples(estimator: BaseEstimator, X: Any, *, reset: bool) -> Floats:
-    """`as_matrix`, and records (`reset`) or checks the estimator's columns."""
-    fitted = vars(estimator)
-    if _is_plain(X) and "feature_names_in_" not in fitted:
-        if reset:
-            fitted["n_features_in_"] = X.shape[1]
-        if fitted.get("n_features_in_") == X.shape[1]:
-            return _as_floats(X)
-    reject_masked(X, "X")
-    if (numbers := numbers_of(X)) is not None:
-        # A column of vectors has no names for their values.
-        X = without_index(X)
-        named = X if numbers.shape[1] == X.shape[1] else numbers
-        validate_data(estimator, named, reset=reset, skip_check_array=True)
-        return as_matrix(numbers, "X")
-    return _as_floats(
-        validate_data(estimator, on_host(X, "X"), reset=reset, ensure_all_finite=False)
+def _in_place(array: NDArray[Any]) -> NDArray[Any]:
+    """The array itself, unless the extension cannot read it."""
+    dtype = array.dtype
+    is_readable = (
+        dtype.kind in "fiub" and dtype.itemsize <= 8 and dtype.isnative and array.flags.aligned
     )
+    return array if is_readable else _as_floats(array)
+
+
+def _as_bfloat16(array: Any) -> _native.Wrapped:
+    """From PyTorch, or from ml_dtypes, as in JAX."""
+    if hasattr(array, "detach"):
+        return _native.Wrapped.bfloat16(array.detach().view(sys.modules["torch"].int16).numpy())
+    return _native.Wrapped.bfloat16(np.asarray(array).view(np.uint16))
+
+
+def _as_sparse(matrix: Any) -> _native.Wrapped:
+    """From CSR. A copy of the entries is made if they are out of order or repeated."""
+    if not matrix.has_canonical_format:
+        matrix = matrix.copy()
+        matrix.sum_duplicates()
+    return _native.Wrapped.sparse(
+        np.ascontiguousarray(matrix.indptr, np.int64),
+        np.ascontiguousarray(matrix.indices, np.int32),
+        np.ascontiguousarray(matrix.data, float_type(matrix)),
+        matrix.shape[1],
+    )
+
+
+def as_rows(
+    X: Any,
+    estimator: BaseEstimator | None = None,
+    *,
+    reset: bool = False,
+    takes_sparse: bool = False,
+    name: str = "X",
+) -> Rows:
+    """Checks the shape, and records (`reset`) or checks any estimator's columns."""
+    if _is_plain(X):
+        fitted = {} if estimator is None else vars(estimator)
+        if "feature_names_in_" not in fitted:
+            if reset or estimator is None:
+                fitted["n_features_in_"] = X.shape[1]
+            if fitted.get("n_features_in_") == X.shape[1]:
+                return _in_place(X)
+    reject_masked(X, name)
+    values = numbers_of(X)
+    if values is None:
+        named = values = on_host(X, name)
+    else:  # A column of vectors has no names for their values.
+        named = without_index(X)
+        named = named if values.shape[1] == named.shape[1] else values
+    if str(getattr(values, "dtype", "")).endswith("bfloat16"):
+        rows: Rows = _as_bfloat16(values)
+    else:
+        values = check_array(
+            values,
+            accept_sparse="csr" if takes_sparse else False,
+            ensure_all_finite=False,
+            ensure_min_samples=getattr(estimator, "_least_rows", 1),
+            estimator=estimator,
+            input_name=name,
+        )
+        rows = _as_sparse(values) if sparse.issparse(values) else _in_place(values)
+    if estimator is not None:
+        has_names = columns_of(named) is not None
+        validate_data(estimator, named if has_names else values, reset=reset, skip_check_array=True)
+    return rows
+
+
+def as_floats(rows: Rows) -> Floats:
+    return _as_floats(rows) if isinstance(rows, np.ndarray) else _native.as_floats(rows)
+
+
+def as_matrix(array: Any, name: str) -> Floats:
+    return as_floats(as_rows(array, name=name))
 
 
 def as_points(
     X: Any, device: Any, estimator: BaseEstimator | None = None, *, reset: bool = False
 ) -> Points:
-    """As `as_samples` or `as_matrix`, but rows on a GPU stay there unless `device` is elsewhere."""
+    """`as_rows` for k-means: they may be sparse, and stay on a GPU unless `device` is elsewhere."""
     if not is_on_gpu(X) or device not in ("auto", "cuda", f"cuda:{X.__dlpack_device__()[1]}"):
-        return as_matrix(X, "X") if estimator is None else as_samples(estimator, X, reset=reset)
+        return as_rows(X, estimator, reset=reset, takes_sparse=True)
     points = GpuArray(X, "X")
     if len(points.shape) != 2:
         raise ValueError(f"X needs two dimensions, rows and columns, not the shape {points.shape}")
     if estimator is not None:
         validate_data(estimator, np.empty((0, points.shape[1])), reset=reset, skip_check_array=True)
     return points
+
+
+def for_callback(X: Any, points: Points) -> Any:
+    """What a user's `init` function is given."""
+    return X if isinstance(points, GpuArray) or sparse.issparse(X) else as_floats(points)
 
 
 def as_costs(array: Any, name: str) -> Floats:

@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.exceptions import ConvergenceWarning
 
 from nucleate import _native
-from nucleate._arrays import Floats, Labels, as_matrix, as_weights, reject_masked
+from nucleate._arrays import Floats, Labels, as_matrix, as_rows, as_weights, reject_masked
 from nucleate._gpu import following, like, on_host
 from nucleate._parameters import RandomState, kmeans_options, settings_from
 
@@ -64,7 +64,7 @@ def kmeans_batch(
     if stack.ndim != 3 or stack.size == 0:
         raise ValueError(f"X needs the shape (problems, rows, columns), not {stack.shape}")
     fits = _native.kmeans_batch(
-        [as_matrix(points, "X") for points in stack],
+        [as_rows(points) for points in stack],
         _all_weights(sample_weight, stack.shape[:2]),
         None if isinstance(init, str) else _all_centers(init, len(stack), n_clusters),
         kmeans_options(

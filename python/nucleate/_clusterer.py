@@ -18,7 +18,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from nucleate import _native
-from nucleate._arrays import Floats, Labels
+from nucleate._arrays import Floats, Labels, Rows
 from nucleate._gpu import like
 from nucleate._parameters import RandomState
 
@@ -54,6 +54,9 @@ class Clusterer(
     stop_reason_: str
     _origin: Origin | None = None
     """Set by `load`, until the next fit."""
+    _least_rows = 1
+    _link: Any = None
+    """To the other ranks, during a fit that they share."""
 
     def fit(
         self: Fitted, X: ArrayLike, y: Any = None, sample_weight: ArrayLike | None = None
@@ -91,7 +94,7 @@ class Clusterer(
     def _measured(self, X: ArrayLike) -> Measured:
         """`X` as the scores take it, under the fitted metric."""
 
-    def _scaled(self, points: Floats) -> Floats:
+    def _scaled(self, points: Rows) -> Rows:
         if self._origin is None or not self._origin.offsets:
             return points
         return _native.scale(points, self._origin.offsets, self._origin.scales, False)

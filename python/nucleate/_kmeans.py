@@ -6,10 +6,10 @@ from contextlib import nullcontext
 from typing import Any
 
 from numpy.typing import ArrayLike
+from sklearn.utils import Tags
 
 from nucleate import _native
-from nucleate._arrays import Floats, as_matrix, as_points, as_weights
-from nucleate._gpu import is_on_gpu
+from nucleate._arrays import Floats, Points, as_matrix, as_points, as_weights, for_callback
 from nucleate._means import MeansClusterer
 from nucleate._parameters import (
     RandomState,
@@ -135,23 +135,22 @@ class KMeans(MeansClusterer):
         with progress_line() if self.verbose else nullcontext() as show:
             settings = settings_from(self.device, self.n_threads, self.max_memory, show)
             runs = (
-                _native.kmeans(points, weights, centers, options, settings)
-                for centers in self._given_centers(
-                    X if is_on_gpu(X) else points, count_or_auto("n_init", self.n_init)
-                )
+                _native.kmeans(points, weights, centers, options, settings, self._link)
+                for centers in self._given_centers(X, points, count_or_auto("n_init", self.n_init))
             )
             best = min(runs, key=lambda run: run[2])
         self._metric = self.metric
         self._keep(best, warns=self.size_max is None)
 
-    def _given_centers(self, points: Any, n_init: int) -> Iterator[Floats | None]:
+    def _given_centers(self, X: Any, points: Points, n_init: int) -> Iterator[Floats | None]:
         """The start of each call to the extension; None lets it seed and restart by itself."""
         if isinstance(self.init, str):
             yield None
         elif callable(self.init):
             state = generator_of(self.random_state)
+            rows = for_callback(X, points)
             for _ in range(n_init or 10):
-                yield as_matrix(self.init(points, self.n_clusters, random_state=state), "init")
+                yield as_matrix(self.init(rows, self.n_clusters, random_state=state), "init")
         else:
             if n_init > 1:
                 warnings.warn(
@@ -161,3 +160,8 @@ class KMeans(MeansClusterer):
                     stacklevel=2,
                 )
             yield as_matrix(self.init, "init")
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags

@@ -3,7 +3,7 @@ from __future__ import annotations
 import warnings
 from collections.abc import Callable
 from contextlib import nullcontext
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -14,11 +14,13 @@ from nucleate import _native
 from nucleate._arrays import (
     Floats,
     Labels,
+    Rows,
     as_costs,
+    as_floats,
     as_indices,
-    as_matrix,
-    as_samples,
+    as_rows,
     as_weights,
+    float_type,
     reject_masked,
 )
 from nucleate._clusterer import Clusterer, Measured
@@ -134,7 +136,7 @@ class KMedoids(Clusterer):
         """Return the distance from each row to each medoid."""
         data, medoids, settings = self._query(X)
         arrays = [data, medoids[0]] if isinstance(medoids, tuple) else [data]
-        narrow = all(getattr(array, "dtype", None) == np.float32 for array in arrays)
+        narrow = all(not isinstance(a, tuple) and float_type(a) == np.float32 for a in arrays)
         shape = (self._row_count(data), self._n_features_out)
         distances: Floats = np.empty(shape, np.float32 if narrow else np.float64)
         _native.medoid_distances(data, medoids, distances, settings)
@@ -155,6 +157,8 @@ class KMedoids(Clusterer):
             self._categories = find_categories(
                 rows if is_on_gpu(X) else X, rows, self._declared_categories()
             )
+            if self._categories and self._link is not None:
+                raise ValueError("ranks cannot share categorical columns")
         elif self.categorical_features is not None:
             raise ValueError(f"categorical_features needs the metric 'gower', not {metric!r}")
         elif metric == "euclidean" and _native.looks_like_distances(rows):
@@ -182,10 +186,13 @@ class KMedoids(Clusterer):
                 settings=settings_from(
                     following(X, self.device), self.n_threads, self.max_memory, show
                 ),
+                link=self._link,
             )
         self.medoid_indices_, self.labels_, self.inertia_, self.n_iter_ = result[:4]
-        self.stop_reason_, self.method_, self.device_, self._ranges = result[4:]
-        self.cluster_centers_: Any = None if metric == "precomputed" else rows[self.medoid_indices_]
+        self.stop_reason_, self.method_, self.device_, self._ranges, centers = result[4:]
+        self.cluster_centers_: Any = None if metric == "precomputed" else centers
+        if callable(metric) or (metric == "gower" and self._link is None):
+            self.cluster_centers_ = rows[self.medoid_indices_]
 
     def _declared_categories(self) -> list[int]:
         if self.categorical_features is None:
@@ -199,7 +206,7 @@ class KMedoids(Clusterer):
             columns.append(int(column) if is_index else names.index(column))
         return columns
 
-    def _checked(self, X: Any, *, reset: bool) -> NDArray[Any]:
+    def _checked(self, X: Any, *, reset: bool) -> Any:
         """`X` as an array of what its metric takes. Records (`reset`) or checks the columns."""
         metric = self._fitted_metric
         reject_masked(X, "X")
@@ -219,12 +226,13 @@ class KMedoids(Clusterer):
             given = X if hasattr(X, "iloc") else items
             return np.asarray(validate_data(self, given, reset=reset, **options))
         if metric != "gower":
-            return as_samples(self, X, reset=reset)
+            return as_rows(X, self, reset=reset)
         if columns_of(X) or hasattr(X, "iloc") or isinstance(X, list | tuple):
             cells = as_cells(X)
             validate_data(self, X, reset=reset, skip_check_array=True)
             return cells
-        return np.asarray(validate_data(self, X, reset=reset, dtype=None, ensure_all_finite=False))
+        options = {"ensure_all_finite": False, "ensure_min_samples": self._least_rows}
+        return np.asarray(validate_data(self, X, reset=reset, dtype=None, **options))
 
     def _measurable(self, rows: NDArray[Any], sites: NDArray[Any]) -> _Costs:
         """Checked rows as the extension takes them. Only a function needs the `sites`."""
@@ -236,7 +244,7 @@ class KMedoids(Clusterer):
     def _numbers(self, rows: NDArray[Any]) -> Floats:
         if self._categories or rows.dtype.kind == "O":
             return encode(rows, self._categories)
-        return as_matrix(rows, "X")
+        return as_floats(rows)
 
     def _query(self, X: ArrayLike) -> tuple[_Costs, list[int] | tuple[Floats, _Distance], Settings]:
         self._check_fitted()
@@ -248,7 +256,7 @@ class KMedoids(Clusterer):
         if metric == "precomputed":
             return data, self.medoid_indices_.tolist(), settings
         centers = self._scaled_centers(self._numbers(self.cluster_centers_))
-        return self._scaled(np.asarray(data)), (centers, (metric, self._ranges)), settings
+        return self._scaled(cast(Rows, data)), (centers, (metric, self._ranges)), settings
 
     def _measured(self, X: ArrayLike) -> Measured:
         self._check_fitted()
@@ -256,13 +264,14 @@ class KMedoids(Clusterer):
         data = self._measurable(rows, rows)
         if callable(metric) or metric == "precomputed":
             return data, None
-        return self._scaled(np.asarray(data)), (metric, self._ranges)
+        return self._scaled(cast(Rows, data)), (metric, self._ranges)
 
     @staticmethod
     def _row_count(data: _Costs) -> int:
         if isinstance(data, tuple):
             return data[0]
-        return len(data) if data.ndim == 2 else _native.rows_of_costs(data)
+        is_condensed = isinstance(data, np.ndarray) and data.ndim == 1
+        return _native.rows_of_costs(data) if is_condensed else len(data)
 
     @property
     def _n_features_out(self) -> int:

@@ -10,9 +10,18 @@ from numpy.typing import ArrayLike
 from sklearn.exceptions import ConvergenceWarning
 
 from nucleate import _native
-from nucleate._arrays import Floats, Labels, Points, as_matrix, as_points, as_samples, as_weights
+from nucleate._arrays import (
+    Floats,
+    Labels,
+    Points,
+    as_matrix,
+    as_points,
+    as_rows,
+    as_weights,
+    float_type,
+)
 from nucleate._clusterer import Clusterer, Measured
-from nucleate._gpu import empty_beside, like
+from nucleate._gpu import GpuArray, empty_beside, like
 from nucleate._parameters import Settings, settings_from
 
 if TYPE_CHECKING:
@@ -28,7 +37,7 @@ class MeansClusterer(Clusterer):
     def predict(self, X: ArrayLike) -> Labels:
         """Return each row's nearest centre. Ties go to the lowest index."""
         points, centers, metric, settings = self._query(X)
-        if isinstance(points, np.ndarray) or metric == "cosine":
+        if not isinstance(points, GpuArray) or metric == "cosine":
             return like(X, _native.predict(points, centers, metric, settings))
         labels: Labels = empty_beside(points, (len(points),), np.int32)
         _native.assign(points, centers, metric, 1, labels, None, settings)
@@ -37,7 +46,7 @@ class MeansClusterer(Clusterer):
     def transform(self, X: ArrayLike) -> Floats:
         """Return the distance from each row to each centre: Euclidean, or 1 - cos."""
         points, centers, metric, settings = self._query(X)
-        dtype = np.promote_types(points.dtype, centers.dtype)
+        dtype = np.promote_types(float_type(points), centers.dtype)
         beside = None if metric == "cosine" else points
         distances: Floats = empty_beside(beside, (len(points), len(centers)), dtype)
         _native.transform(points, centers, metric, distances, settings)
@@ -71,7 +80,7 @@ class MeansClusterer(Clusterer):
 
     def _measured(self, X: ArrayLike) -> Measured:
         self._check_fitted()
-        return self._scaled(as_samples(self, X, reset=False)), (self._metric, [])
+        return self._scaled(as_rows(X, self)), (self._metric, [])
 
     @property
     def _n_features_out(self) -> int:

@@ -5,9 +5,10 @@ from contextlib import nullcontext
 from typing import Any
 
 from numpy.typing import ArrayLike
+from sklearn.utils import Tags
 
 from nucleate import _native
-from nucleate._arrays import Floats, as_matrix, as_points, as_weights
+from nucleate._arrays import Floats, Points, as_matrix, as_points, as_weights, for_callback
 from nucleate._means import MeansClusterer
 from nucleate._parameters import (
     RandomState,
@@ -121,7 +122,7 @@ class MiniBatchKMeans(MeansClusterer):
             fit, counts, n_steps = _native.minibatch(
                 points,
                 as_weights(sample_weight, len(points)),
-                None if goes_on else self._given_centers(points),
+                None if goes_on else self._given_centers(X, points),
                 self._options(),
                 is_partial,
                 state,
@@ -150,11 +151,16 @@ class MiniBatchKMeans(MeansClusterer):
             seed_from(self.random_state),
         )
 
-    def _given_centers(self, points: Any) -> Floats | None:
+    def _given_centers(self, X: Any, points: Points) -> Floats | None:
         if isinstance(self.init, str):
             return None
         if not callable(self.init):
             return as_matrix(self.init, "init")
         state = generator_of(self.random_state)
+        rows = for_callback(X, points)
+        return as_matrix(self.init(rows, self.n_clusters, random_state=state), "init")
 
-        return as_matrix(self.init(points, self.n_clusters, random_state=state), "init")
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags

@@ -4,13 +4,13 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from nucleate._arrays import Floats, Labels, Points
+from nucleate._arrays import Floats, Labels, Points, Rows
 from nucleate._parameters import KMeansOptions, Settings
 
 __version__: str
 
 _Compression: TypeAlias = tuple[str, int, float, str]
-_Costs: TypeAlias = Floats | tuple[int, int, Callable[[int, int], float]]
+_Costs: TypeAlias = Rows | tuple[int, int, Callable[[int, int], float]]
 _Distance: TypeAlias = tuple[str, list[float]]
 _Fit: TypeAlias = tuple[Floats, Labels, float, int, str, str, int]
 _MiniBatchOptions: TypeAlias = tuple[
@@ -18,6 +18,19 @@ _MiniBatchOptions: TypeAlias = tuple[
 ]
 _Weights: TypeAlias = NDArray[np.float64] | None
 
+class Wrapped:
+    @staticmethod
+    def sparse(
+        starts: NDArray[np.int64], columns: NDArray[np.int32], values: Floats, cols: int, /
+    ) -> Wrapped: ...
+    @staticmethod
+    def bfloat16(bits: NDArray[Any], /) -> Wrapped: ...
+    def __len__(self) -> int: ...
+    @property
+    def dtype(self) -> str: ...
+
+def as_floats(rows: Rows, /) -> Floats: ...
+def tell_ranks(link: Any, message: str, is_bad_input: bool, /) -> None: ...
 def instruction_sets() -> list[str]: ...
 def devices() -> list[str]: ...
 def selftest(n_problems: int, settings: Settings, /) -> tuple[str, int, list[str]]: ...
@@ -29,19 +42,20 @@ def kmeans(
     centers: Floats | None,
     options: KMeansOptions,
     settings: Settings,
+    link: Any,
 ) -> _Fit: ...
 def kmeans_batch(
-    problems: list[Floats],
+    problems: list[Rows],
     weights: _Weights,
     centers: Floats | None,
     options: KMeansOptions,
     settings: Settings,
 ) -> list[_Fit]: ...
 def compress(
-    points: Floats, weights: _Weights, compression: _Compression, seed: int, settings: Settings
+    points: Rows, weights: _Weights, compression: _Compression, seed: int, settings: Settings
 ) -> tuple[Floats, NDArray[np.float64]]: ...
 def subcluster(
-    points: Floats,
+    points: Rows,
     weights: _Weights,
     n_clusters: int,
     compression: _Compression,
@@ -51,6 +65,7 @@ def subcluster(
     tol: float,
     seed: int,
     settings: Settings,
+    link: Any,
 ) -> tuple[_Fit, int, int]: ...
 def minibatch(
     points: Points,
@@ -90,7 +105,8 @@ def kmedoids(
     max_iter: int,
     seed: int,
     settings: Settings,
-) -> tuple[NDArray[np.intp], Labels, float, int, str, str, str, list[float]]: ...
+    link: Any,
+) -> tuple[NDArray[np.intp], Labels, float, int, str, str, str, list[float], Floats]: ...
 def nearest_medoids(
     data: _Costs,
     medoids: list[int] | tuple[Floats, _Distance],
@@ -110,8 +126,8 @@ def p_median(
     seed: int,
     settings: Settings,
 ) -> tuple[NDArray[np.intp], Labels, float, float | None]: ...
-def rows_of_costs(costs: Floats, /) -> int: ...
-def looks_like_distances(rows: Floats, /) -> bool: ...
+def rows_of_costs(costs: Rows, /) -> int: ...
+def looks_like_distances(rows: Rows, /) -> bool: ...
 
 class Columns:
     names: list[str]
@@ -137,7 +153,7 @@ class Model:
 
 def save(model: Model, path: bytes, /) -> None: ...
 def load(path: bytes, /) -> Model: ...
-def scale(points: Floats, offsets: list[float], scales: list[float], undoes: bool, /) -> Floats: ...
+def scale(points: Rows, offsets: list[float], scales: list[float], undoes: bool, /) -> Floats: ...
 
 class Scores:
     silhouette: float

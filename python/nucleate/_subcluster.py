@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from nucleate import _native
-from nucleate._arrays import Floats, as_matrix, as_samples, as_weights
+from nucleate._arrays import Floats, as_rows, as_weights
 from nucleate._gpu import following, like
 from nucleate._means import MeansClusterer
 from nucleate._parameters import (
@@ -59,7 +59,7 @@ def compress(
     weights : ndarray of shape (len(points),)
         The weight of the rows that each point stands for.
     """
-    points = as_matrix(X, "X")
+    points = as_rows(X)
     centers, weights = _native.compress(
         points,
         as_weights(sample_weight, len(points)),
@@ -138,7 +138,7 @@ class SubclusterKMeans(MeansClusterer):
         self.max_memory = max_memory
 
     def _fit(self, X: ArrayLike, sample_weight: ArrayLike | None) -> None:
-        points = as_samples(self, X, reset=True)
+        points = as_rows(X, self, reset=True)
         with progress_line() if self.verbose else nullcontext() as show:
             fit, self.n_subclusters_, self.n_points_ = _native.subcluster(
                 points,
@@ -155,5 +155,6 @@ class SubclusterKMeans(MeansClusterer):
                 settings=settings_from(
                     following(X, self.device), self.n_threads, self.max_memory, show
                 ),
+                link=self._link,
             )
         self._keep(fit)

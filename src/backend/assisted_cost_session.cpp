@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "backend/nearest_few.hpp"
+#include "backend/sources/moments.hpp"
 
 namespace nucleate {
 
@@ -46,7 +47,7 @@ Nearest AssistedCostSession::nearest(Indices clients, Indices sites, std::size_t
 
 void AssistedCostSession::bound_sums(std::span<const CostGroup> groups, const Weights& weights) {
   // Under these the host needs only each cluster's mean.
-  const bool has_mean = rows_.metric() == Metric::sqeuclidean || rows_.metric() == Metric::cosine;
+  const bool has_mean = Moments::suit(rows_.metric());
   std::vector<CostGroup> small;
   std::vector<CostGroup> large;
   for (const CostGroup& group : groups) {

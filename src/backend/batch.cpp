@@ -71,7 +71,8 @@ void with_job(const Batch& batch, std::size_t index, std::size_t others,
   const MatrixView all = problem.points;
   const bool is_part = !problem.rows.empty();
   // Rows that lie apart would waste most of each cache line, pass after pass.
-  const bool is_copied = is_part || (all.stride() > all.cols() && batch.max_memory == 0);
+  const bool is_copied =
+      is_part || !all.is_plain() || (all.stride() > all.cols() && batch.max_memory == 0);
   const std::size_t held_bytes =
       others + problem.held_bytes +
       (is_copied ? problem.size() * (all.cols() * size_of(all.type()) + 12) : 0);

@@ -26,7 +26,7 @@ Execution following(MatrixView points, Execution execution) {
 }
 
 OnHost::OnHost(MatrixView points, bool stays) : view_(points) {
-  if (stays) return;
+  if (stays || points.rows() == 0) return;
   check_shape(points, kPointsName);
   const int gpu = *points.gpu();
   const std::size_t row_bytes = points.cols() * size_of(points.type());

@@ -8,6 +8,8 @@
 #include "backend/reference/reference_session.hpp"
 #include "backend/session.hpp"
 #include "backend/sources/function_source.hpp"
+#include "backend/sparse/sparse_session.hpp"
+#include "backend/spread_session.hpp"
 #include "core/validation.hpp"
 
 namespace nucleate {
@@ -32,7 +34,12 @@ void Session::rank(MatrixView /*centers*/, std::int32_t* /*labels*/, double* /*d
 }
 
 std::unique_ptr<Session> open_session(const Job& job, std::string_view name, Workers& workers) {
+  if (!job.peers.is_alone()) return open_spread_session(job, name, workers);
   const Device device = device_named(name, job.points);
+  if (is_sparse(job.points)) {
+    if (device.is_accelerator()) reject("sparse rows run on the CPU, not on '", name, "'");
+    return sparse::open_session(job, kernels_for(device), workers);
+  }
   if (device.kind == Device::Kind::cuda) return cuda::open_session(job, device, workers);
   if (device.kind == Device::Kind::ascend) return ascend::open_session(job, device, workers);
   if (const auto* kernels = kernels_for(device)) return cpu::open_session(job, *kernels, workers);
@@ -48,13 +55,15 @@ std::unique_ptr<CostSession> open_cost_session(const CostJob& job, Workers& work
   const cpu::Kernels* kernels = kernels_for(device);
   check_device(device);
   const auto* matrix = std::get_if<CostMatrix>(&job.input);
+  // A rank may have no rows, which the screens have no way to sample.
+  const bool is_empty = matrix == nullptr && std::get<RowCosts>(job.input).clients.rows() == 0;
   const CostRange range{job.allows_infinity};
   std::unique_ptr<CostSource> source;
   if (matrix != nullptr && matrix->layout() == CostMatrix::Layout::computed) {
     workers.limit(1);
     source = std::make_unique<FunctionSource>(*matrix, range, job.subset,
                                               job.purpose == Purpose::fit ? &job.budget : nullptr);
-  } else if (kernels != nullptr) {
+  } else if (kernels != nullptr && !is_empty) {
     auto on_host = cpu::open_cost_session(job, *kernels, workers);
     // Sending a matrix would take longer than searching it.
     if (device.kind == Device::Kind::cpu || matrix != nullptr) return on_host;

@@ -27,9 +27,19 @@ double largest_of(Range rows, ValueOf value_of) {
 
 }  // namespace
 
-SeedDistances::SeedDistances(std::size_t rows, const Weights& weights, Workers& workers)
+std::vector<SampledRow> own_part(std::span<const SampledRow> sample, const Peers& peers) {
+  std::vector<SampledRow> own;
+  for (const auto [row, mass] : sample) {
+    if (peers.owns(row)) own.push_back({row - peers.first_row(), mass});
+  }
+  return own;
+}
+
+SeedDistances::SeedDistances(std::size_t rows, const Weights& weights, Workers& workers,
+                             const Peers& peers)
     : weights_(weights),
       workers_(workers),
+      peers_(peers),
       distances_(large_vector(rows, std::numeric_limits<double>::infinity())) {}
 
 void SeedDistances::rescale() {
@@ -51,17 +61,21 @@ void SeedDistances::rescale(double largest) {
 }
 
 void SeedDistances::sample_by(double largest_mass) {
-  const double scale = mass_scale(largest_mass, distances_.size());
-  sampler_.emplace(distances_.size(), MassOf{weights_.data(), distances_.data(), scale}, workers_);
+  const double scale = mass_scale(peers_.largest(largest_mass), peers_.all_rows(distances_.size()));
+  sampler_.emplace(distances_.size(), MassOf{weights_.data(), distances_.data(), scale}, workers_,
+                   peers_);
 }
 
 std::vector<Draw> SeedDistances::draw(std::span<const std::uint64_t> random_bits) const {
-  std::vector<Draw> draws;
-  if (sampler_->total() == 0) return draws;
-  for (const std::uint64_t bits : random_bits) {
-    const auto [row, mass] = sampler_->draw(bits);
-    draws.push_back({row, distances_[row], mass});
+  if (sampler_->total() == 0) return {};
+  std::vector<Draw> draws(random_bits.size());
+  for (std::size_t i = 0; i < draws.size(); ++i) {
+    if (const auto own = sampler_->draw_own(random_bits[i])) {
+      draws[i] = {peers_.first_row() + own->row, distances_[own->row], own->mass};
+    }
   }
+  peers_.complete(draws.data(), draws.size(), sizeof(Draw),
+                  [&](std::size_t i) { return draws[i].mass > 0; });
   return draws;
 }
 

@@ -12,10 +12,12 @@
 #include <vector>
 
 #include "backend/far_rows.hpp"
+#include "backend/seed_distances.hpp"
 #include "core/cluster_sums.hpp"
 #include "core/exact_sum.hpp"
 #include "core/limits.hpp"
 #include "core/mass.hpp"
+#include "core/typed_rows.hpp"
 #include "core/weights.hpp"
 #include "core/workers.hpp"
 #include "nucleate/matrix.hpp"
@@ -25,6 +27,12 @@ namespace nucleate {
 /// The size of the sample that scores candidates once there are `seeds`: enough to put some dozens
 /// of its rows within each candidate's reach.
 constexpr std::size_t seed_sample_size(std::size_t seeds) { return 1024 + 72 * seeds; }
+
+/// Candidates for seeds are held as dense rows, which for sparse points are far larger than these.
+inline std::size_t most_seed_candidates(MatrixView points) {
+  if (!is_sparse(points)) return kMaxSeedBatch;
+  return std::clamp<std::size_t>((32 << 20) / row_bytes_of(points), 32, 256);
+}
 
 enum class Purpose {
   fit,    ///< Many passes. The rows are checked on opening, and `assign` keeps sums.
@@ -51,13 +59,19 @@ struct Job {
   bool is_spherical = false;
   /// Above 1, the query is for `rank`.
   std::size_t top = 1;
+  /// The ranks that hold the other rows. Back ends see one rank's job, which has none.
+  Peers peers = {};
+  /// For such a job: that of all the rows.
+  const SumFormat* sum_format = nullptr;
+
+  std::size_t all_rows() const { return peers.all_rows(points.rows()); }
 };
 
-struct Draw {
-  std::size_t row;
-  double distance;  ///< Squared, to the nearest seed.
-  std::uint64_t mass;
-};
+/// For back ends, which have `found` the range of a fit's values.
+inline SumFormat sum_format_of(const Job& job, Magnitudes found) {
+  if (job.sum_format != nullptr) return *job.sum_format;
+  return {job.points, found, job.weights, job.points.rows()};
+}
 
 class Session {
  public:
@@ -68,14 +82,12 @@ class Session {
   /// alone.
   virtual Matrix rows(std::span<const std::size_t> rows) = 0;
 
-  // Seeding. A row's mass is its weight times its squared distance to the nearest seed.
+  // Seeding.
 
   /// Adds to the seeds. `assign` forgets them.
   virtual void add_seeds(MatrixView seeds) = 0;
-  /// One row for each of `random_bits`, in proportion to mass; none if no mass is left.
-  virtual std::vector<Draw> draw(std::span<const std::uint64_t> random_bits) = 0;
-  /// The rows at `size` evenly spaced places in the cumulative mass, in order.
-  virtual std::vector<SampledRow> sample(std::size_t size, std::uint64_t random_bits) = 0;
+  /// Squared, to the nearest seed.
+  virtual const SeedDistances& seed_distances() const = 0;
   /// The part of the sample's mass that each candidate alone would remove as a seed.
   virtual std::vector<std::uint64_t> gains(MatrixView candidates,
                                            std::span<const SampledRow> sample) = 0;

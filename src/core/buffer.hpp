@@ -12,6 +12,15 @@ namespace nucleate {
 
 inline constexpr std::size_t kCacheLine = 64;
 
+/// The processor's own prefetcher takes over from there.
+inline void prefetch_start(const void* memory, std::size_t bytes) {
+  for (std::size_t at = 0; at < bytes && at < 1024; at += kCacheLine) {
+    __builtin_prefetch(static_cast<const char*>(memory) + at);
+  }
+}
+
+std::size_t physical_memory();
+
 void prefer_huge_pages(void* memory, std::size_t bytes);
 
 /// An uninitialised array that starts on a cache line.

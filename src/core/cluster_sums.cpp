@@ -93,15 +93,16 @@ void divide_record(const SumLayout& layout, const double* record, T* mean) {
 
 }  // namespace
 
-SumFormat::SumFormat(MatrixView points, Magnitudes values, const Weights& weights) {
-  const bool weighted = weights.data() != nullptr;
+SumFormat::SumFormat(MatrixView points, Magnitudes values, const Weights& weights,
+                     std::size_t rows) {
+  const bool weighted = weights.are_given();
   const Magnitudes scale = weights.magnitudes();
   const int digits = weighted || points.type() == ElementType::float64
                          ? kDoubleDigits
                          : std::numeric_limits<float>::digits;
   value_splitters_ = make_splitters(
-      {values.smallest * scale.smallest, values.largest * scale.largest}, digits, points.rows());
-  weight_splitters_ = make_splitters(scale, weighted ? kDoubleDigits : 1, points.rows());
+      {values.smallest * scale.smallest, values.largest * scale.largest}, digits, rows);
+  weight_splitters_ = make_splitters(scale, weighted ? kDoubleDigits : 1, rows);
   layout_ = {.cols = points.cols(),
              .values = {value_splitters_->size() + 1, value_splitters_->data()},
              .weights = {weight_splitters_->size() + 1, weight_splitters_->data()}};
@@ -114,7 +115,7 @@ ClusterSums::ClusterSums(SumFormat format, std::size_t clusters)
 
 void ClusterSums::add_row(std::size_t cluster, MatrixView points, std::size_t row, double weight) {
   with_element_type(points.type(), [&]<class T>(T) {
-    deposit_row(format_.layout(), edit(cluster), row_of<T>(points, row), weight);
+    deposit_row(format_.layout(), edit(cluster), fetch_row<T>(points, row), weight);
   });
 }
 

@@ -15,7 +15,8 @@ namespace nucleate {
 /// The grids that hold any sum of one data set's weighted rows exactly. Copies share them.
 class SumFormat {
  public:
-  SumFormat(MatrixView points, Magnitudes values, const Weights& weights);
+  /// For sums of up to `rows` rows like the points.
+  SumFormat(MatrixView points, Magnitudes values, const Weights& weights, std::size_t rows);
 
   const SumLayout& layout() const { return layout_; }
   /// Doubles per cluster.
@@ -37,6 +38,9 @@ class ClusterSums {
   const SumFormat& format() const { return format_; }
   std::size_t clusters() const { return changed_.size(); }
 
+  const double* record(std::size_t cluster) const {
+    return &records_[cluster * format_.record_size()];
+  }
   /// The record that `deposit_row` adds to. Asking for it marks the cluster as changed.
   double* edit(std::size_t cluster) {
     changed_[cluster] = 1;
@@ -58,10 +62,6 @@ class ClusterSums {
   std::vector<std::size_t> take_changed();
 
  private:
-  const double* record(std::size_t cluster) const {
-    return &records_[cluster * format_.record_size()];
-  }
-
   SumFormat format_;
   std::vector<double> records_;
   std::vector<std::uint8_t> changed_;

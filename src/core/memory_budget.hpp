@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "core/errors.hpp"
+#include "core/typed_rows.hpp"
 #include "core/workers.hpp"
 
 namespace nucleate {
@@ -17,6 +18,16 @@ inline void check_budget(std::size_t max_memory, std::size_t needed) {
   if (max_memory == 0 || needed <= max_memory) return;
   throw OverBudget(
       concat("max_memory is ", max_memory, " bytes, but this job needs at least ", needed));
+}
+
+/// What caches may take where the user has set no limit. Those who store 8 or 16 bits are short of
+/// memory.
+inline std::size_t default_cache_bytes(MatrixView points) {
+  const std::size_t value_bytes = stored_bytes_of(points);
+  const std::size_t stored = points.rows() * points.cols() * value_bytes;
+  return std::max<std::size_t>(
+      std::min(value_bytes < sizeof(float) ? stored / 10 : stored / 5 * 2, physical_memory() / 4),
+      256 << 20);
 }
 
 /// What a job cannot do without.

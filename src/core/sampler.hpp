@@ -5,22 +5,29 @@
 #include <cstdint>
 #include <iterator>
 #include <numeric>
+#include <optional>
 #include <utility>
 #include <vector>
 
 #include "core/arithmetic.hpp"
 #include "core/mass.hpp"
+#include "core/peers.hpp"
 #include "core/random.hpp"
 #include "core/workers.hpp"
 
 namespace nucleate {
 
-/// Picks rows in proportion to `mass_of(row)`. The total must not be zero when it does.
+/// Picks rows in proportion to `mass_of(row)`. The total must not be zero when it does. With
+/// peers it is collective: `mass_of` takes this rank's rows, and a sample has the rows of all.
 template <class MassOf>
 class Sampler {
  public:
-  Sampler(std::size_t rows, MassOf mass_of, Workers& workers)
-      : workers_(workers), rows_(rows), mass_of_(mass_of), before_(ceil_div(rows, kBlock) + 1) {
+  Sampler(std::size_t rows, MassOf mass_of, Workers& workers, const Peers& peers = {})
+      : workers_(workers),
+        peers_(peers),
+        rows_(rows),
+        mass_of_(mass_of),
+        before_(ceil_div(rows, kBlock) + 1) {
     workers.for_ranges({.items = before_.size() - 1, .cycles_each = 2 * kBlock}, [&](Range blocks) {
       for (std::size_t block = blocks.begin; block < blocks.end; ++block) {
         std::uint64_t mass = 0;
@@ -29,19 +36,27 @@ class Sampler {
       }
     });
     std::partial_sum(before_.begin(), before_.end(), before_.begin());
+    total_ = before_.back();
+    if (peers.is_alone()) return;
+    const std::vector<std::uint64_t> totals = peers.one_each(total_);
+    total_ = std::reduce(totals.begin(), totals.end());
+    const auto earlier = std::span(totals).first(peers.rank());
+    const std::uint64_t offset = std::reduce(earlier.begin(), earlier.end());
+    for (std::uint64_t& mass : before_) mass += offset;
   }
 
-  std::uint64_t total() const { return before_.back(); }
+  std::uint64_t total() const { return total_; }
 
-  /// One row, with its own mass.
-  SampledRow draw(std::uint64_t random_bits) const {
+  /// One row with its own mass, by its place on this rank; or nothing, if it is another's.
+  std::optional<SampledRow> draw_own(std::uint64_t random_bits) const {
     const std::uint64_t target = Random::below(random_bits, total());
+    if (target < before_.front() || target >= before_.back()) return std::nullopt;
     const auto block = std::ranges::upper_bound(before_, target) - 1;
     std::size_t row = static_cast<std::size_t>(block - before_.begin()) * kBlock;
     for (std::uint64_t reached = *block + mass_of_(row); reached <= target;) {
       reached += mass_of_(++row);
     }
-    return {row, mass_of_(row)};
+    return SampledRow{row, mass_of_(row)};
   }
 
   /// Systematic sampling: the rows at about `size` evenly spaced places in the cumulative mass,
@@ -52,7 +67,8 @@ class Sampler {
     const std::uint64_t first = Random::below(random_bits, step);
     const std::size_t blocks = before_.size() - 1;
     std::vector<std::vector<SampledRow>> parts(ceil_div(blocks, kPartBlocks));
-    const std::size_t cycles = 3 * std::min(rows_, size * kBlock) / parts.size();
+    const std::size_t cycles =
+        3 * std::min(rows_, size * kBlock) / std::max<std::size_t>(parts.size(), 1);
     workers_.for_ranges({parts.size(), cycles}, [&](Range range) {
       for (std::size_t i = range.begin; i < range.end; ++i) {
         parts[i] =
@@ -62,7 +78,8 @@ class Sampler {
     std::vector<SampledRow> sample;
     sample.reserve(std::min(size, rows_));
     for (auto& part : parts) std::ranges::copy(std::exchange(part, {}), std::back_inserter(sample));
-    return sample;
+    for (SampledRow& picked : sample) picked.row += peers_.first_row();
+    return peers_.join(std::move(sample));
   }
 
  private:
@@ -96,9 +113,11 @@ class Sampler {
   }
 
   Workers& workers_;
+  Peers peers_;
   std::size_t rows_;
   MassOf mass_of_;
-  std::vector<std::uint64_t> before_;  ///< The mass before each block of rows, then the total.
+  std::vector<std::uint64_t> before_;  ///< The mass before each block of rows, and after the last.
+  std::uint64_t total_;
 };
 
 }  // namespace nucleate

@@ -9,7 +9,7 @@
 
 #include "core/errors.hpp"
 #include "core/limits.hpp"
-#include "core/typed_rows.hpp"
+#include "core/rows/sparse_rows.hpp"
 
 namespace nucleate {
 namespace {
@@ -35,14 +35,17 @@ Magnitudes typed_magnitudes(MatrixView matrix) {
 
 }  // namespace
 
-void check_shape(MatrixView matrix, std::string_view name) {
-  if (matrix.rows() == 0) reject("there are no rows in ", name);
+void check_shape(MatrixView matrix, std::string_view name, const Peers& peers) {
+  const std::size_t rows = peers.all_rows(matrix.rows());
+  if (rows == 0) reject("there are no rows in ", name);
   if (matrix.cols() == 0) reject("there are no columns in ", name);
-  if (matrix.rows() > kMaxRows || matrix.cols() > kMaxCols) {
-    reject("the shape of ", name, " is ", matrix.rows(), " x ", matrix.cols(), "; the limit is ",
-           kMaxRows, " x ", kMaxCols);
+  if (rows > kMaxRows || matrix.cols() > kMaxCols) {
+    reject("the shape of ", name, " is ", rows, " x ", matrix.cols(), "; the limit is ", kMaxRows,
+           " x ", kMaxCols);
   }
-  if (matrix.data() == nullptr) reject("the pointer to ", name, " is null");
+  if (matrix.rows() > 0 && matrix.is_plain() && matrix.data() == nullptr)
+    reject("the pointer to ", name, " is null");
+  if (matrix.gpu() && !matrix.is_plain()) reject("only a plain matrix can be on a GPU");
   if (matrix.gpu() && name != kPointsName) reject(name, " must be in the host's memory");
   if (matrix.stride() < matrix.cols()) {
     reject("the stride of ", name, " is ", matrix.stride(), ", less than its ", matrix.cols(),
@@ -78,7 +81,14 @@ void check_cluster_count(std::size_t clusters, std::size_t rows) {
 }
 
 Magnitudes magnitudes_of(MatrixView matrix) {
-  return with_element_type(matrix.type(), [&]<class T>(T) { return typed_magnitudes<T>(matrix); });
+  if (is_sparse(matrix)) matrix = Entries(matrix).values();
+  Magnitudes found = kNoMagnitudes;
+  if (matrix.rows() == 0) return found;
+  for_plain_tiles(matrix, [&](std::size_t, MatrixView tile) {
+    with_element_type(tile.type(),
+                      [&]<class T>(T) { found = merged(found, typed_magnitudes<T>(tile)); });
+  });
+  return found;
 }
 
 Magnitudes magnitudes_of(MatrixView matrix, Workers& workers) {
@@ -94,8 +104,10 @@ void check_not_too_large(MatrixView matrix, Magnitudes found, std::string_view n
                          bool allows_nan) {
   if (found.largest <= kMaxValue) return;
   for (std::size_t row = 0; row < matrix.rows(); ++row) {
+    if (magnitudes_of(slice(matrix, row, 1)).largest <= kMaxValue) continue;
+    const MatrixView values(fetch_row(matrix, row), matrix.type(), 1, matrix.cols());
     for (std::size_t col = 0; col < matrix.cols(); ++col) {
-      const double value = matrix(row, col);
+      const double value = values(0, col);
       if (std::abs(value) <= kMaxValue || (allows_nan && std::isnan(value))) continue;
       const auto place =
           concat(" at row ", row, ", column ", col, " of ", name, " (counting from 0)");
@@ -112,6 +124,15 @@ void check_values(MatrixView matrix, Magnitudes found, std::string_view name) {
     reject("every value in ", name, " is below ", 1 / kMaxValue,
            ", so squared distances could underflow; rescale the data");
   }
+}
+
+Magnitudes checked_magnitudes(MatrixView points, bool checks_scale, const Peers& peers,
+                              Workers& workers, bool allows_nan) {
+  const Magnitudes own = magnitudes_of(points, workers);
+  check_not_too_large(points, own, kPointsName, allows_nan);
+  const Magnitudes all = peers.merged(own);
+  if (checks_scale) check_values(points, all, kPointsName);
+  return all;
 }
 
 }  // namespace nucleate

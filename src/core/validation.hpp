@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "core/magnitudes.hpp"
+#include "core/peers.hpp"
 #include "core/workers.hpp"
 #include "nucleate/matrix.hpp"
 
@@ -14,8 +15,8 @@ namespace nucleate {
 inline constexpr std::string_view kPointsName = "the data";
 inline constexpr std::string_view kCentersName = "the centres";
 
-/// Only the points may be on a GPU.
-void check_shape(MatrixView matrix, std::string_view name);
+/// Only the points may be on a GPU. Of several peers, some may have no rows.
+void check_shape(MatrixView matrix, std::string_view name, const Peers& peers = {});
 
 /// The shapes of a query's rows and centres.
 void check_against_centers(MatrixView points, MatrixView centers);
@@ -33,5 +34,9 @@ void check_not_too_large(MatrixView matrix, Magnitudes found, std::string_view n
 
 /// That, and rejects a matrix whose squares would all underflow. `found` covers the whole of it.
 void check_values(MatrixView matrix, Magnitudes found, std::string_view name);
+
+/// Scans the points of all the peers, and checks them; for being tiny, too, if `checks_scale`.
+Magnitudes checked_magnitudes(MatrixView points, bool checks_scale, const Peers& peers,
+                              Workers& workers, bool allows_nan = false);
 
 }  // namespace nucleate

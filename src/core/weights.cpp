@@ -7,8 +7,9 @@
 
 namespace nucleate {
 
-Weights::Weights(std::span<const double> values, std::size_t rows) {
-  if (values.empty()) return;
+Weights::Weights(std::span<const double> values, std::size_t rows, const Peers& peers)
+    : are_given_(peers.any(!values.empty())) {
+  if (!are_given_) return;
   if (values.size() != rows) reject("there are ", values.size(), " weights for ", rows, " rows");
   values_ = values.data();
   magnitudes_ = kNoMagnitudes;
@@ -26,18 +27,21 @@ Weights::Weights(std::span<const double> values, std::size_t rows) {
       values_ = own_.data();
     }
   }
+  magnitudes_ = peers.merged(magnitudes_);
   if (magnitudes_.largest < 1 / kMaxWeight) {
     reject("the weights are all zero or below ", 1 / kMaxWeight);
   }
 }
 
-Weights::Weights(std::vector<double> derived) : own_(std::move(derived)) {
-  if (own_.empty()) return;
+Weights::Weights(std::vector<double> derived, const Peers& peers)
+    : own_(std::move(derived)), are_given_(peers.any(!own_.empty())) {
+  if (!are_given_) return;
   values_ = own_.data();
   magnitudes_ = kNoMagnitudes;
   for (const double weight : own_) {
     if (weight > 0) magnitudes_ = merged(magnitudes_, {weight, weight});
   }
+  magnitudes_ = peers.merged(magnitudes_);
 }
 
 Weights Weights::of_rows(std::span<const std::size_t> rows) const {

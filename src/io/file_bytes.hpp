@@ -15,6 +15,7 @@ class FileBytes {
 
   /// Stays at the same address when this object moves.
   std::string_view view() const { return bytes_; }
+  bool is_mapped() const { return is_mapped_; }
   /// Lets the system take back the memory of a part, which stays readable.
   void release(std::string_view part) const;
 

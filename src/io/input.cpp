@@ -22,6 +22,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
+std::string shown_name(const std::string& path) {
+  return path == "-" ? "standard input" : printable(path);
+}
+
 std::string ending_of(const fs::path& path) {
   const std::string ending = lower_case(path.extension().string());
   return ending == ".gz" ? lower_case(path.stem().extension().string()) : ending;
@@ -56,21 +60,12 @@ std::optional<StoredArray> array_in(std::string_view bytes, const std::string& e
   return std::nullopt;
 }
 
-Table read_file(const std::string& path, const Wishes& wishes) {
-  const std::string shown = path == "-" ? "standard input" : printable(path);
-  const auto file = std::make_shared<FileBytes>(path);
-  try {
-    if (is_gzip(file->view())) *file = FileBytes::holding(gunzip(file->view()));
-    const auto array = array_in(file->view(), ending_of(path), wishes);
-    Table table = array              ? read_array(*array, wishes)
-                  : wishes.is_matrix ? parse_text_distances(*file, wishes)
-                                     : parse_text(*file, wishes);
-    if (table.owners.empty() || !table.side.empty()) table.owners.push_back(file);
-    for (std::string& notice : table.notices) notice = concat(shown, ": ", notice);
-    return table;
-  } catch (const std::invalid_argument& error) {
-    reject(shown, ": ", error.what());
-  }
+/// Calls `body`, and puts the path into any complaint.
+template <class Body>
+auto naming(const std::string& path, const Body& body) try {
+  return body();
+} catch (const std::invalid_argument& error) {
+  reject(shown_name(path), ": ", error.what());
 }
 
 /// Its arrays if it has any, and else its tables.
@@ -96,19 +91,6 @@ std::vector<std::string> files_matching(const std::string& pattern) {
   const std::unique_ptr<glob_t, decltype(&globfree)> closer(&found, globfree);
   if (glob(pattern.c_str(), 0, nullptr, &found) != 0) return {pattern};
   return {found.gl_pathv, found.gl_pathv + found.gl_pathc};
-}
-
-/// A side column that the shard lacks gets blanks.
-void append_side(std::vector<SideColumn>& side, const Table& shard) {
-  for (SideColumn& column : side) {
-    const auto own = shard.columns.names.empty()
-                         ? std::ranges::find(shard.side, column.position, &SideColumn::position)
-                         : std::ranges::find(shard.side, column.name, &SideColumn::name);
-    const std::size_t size = column.cells.size() + shard.values.rows();
-    if (own != shard.side.end())
-      column.cells.insert(column.cells.end(), own->cells.begin(), own->cells.end());
-    column.cells.resize(size);
-  }
 }
 
 /// Whether all the costs on one side of the diagonal are zero.
@@ -155,60 +137,37 @@ std::vector<std::string> expand_paths(std::span<const std::string> paths) {
   return all;
 }
 
-Table read_table(const std::string& path, const Wishes& wishes) {
-  return read_shards({&path, 1}, wishes);
+Table read_file(const std::string& path, const Wishes& wishes, std::optional<RowRange> rows) {
+  const auto file = std::make_shared<FileBytes>(path);
+  return naming(path, [&] {
+    if (is_gzip(file->view())) *file = FileBytes::holding(gunzip(file->view()));
+    const auto array = array_in(file->view(), ending_of(path), wishes);
+    const bool streams = wishes.streams && file->is_mapped() && !wishes.is_matrix;
+    Table table = array ? read_array(*array, wishes, {file.get(), streams ? path : "", rows})
+                  : wishes.is_matrix ? parse_text_distances(*file, wishes)
+                                     : parse_text(*file, wishes);
+    if (array || table.owners.empty() || !table.side.empty()) table.owners.push_back(file);
+    for (std::string& notice : table.notices) notice = concat(shown_name(path), ": ", notice);
+    return table;
+  });
 }
 
-Table read_shards(std::span<const std::string> paths, const Wishes& wishes) {
-  std::vector<Table> shards;
-  Wishes later = wishes;
-  later.keeps_empty_columns = paths.size() > 1;
-  Columns columns;
-  for (const std::string& path : paths) {
-    Table shard = read_file(path, later);
-    if (shard.values.rows() == 0) continue;
-    if (shards.empty()) {
-      columns = shard.columns;
-    } else if (shard.columns.names.empty() && shard.columns.file_cols != columns.file_cols) {
-      reject(printable(path), " has ", shard.columns.file_cols, " columns, but the first file has ",
-             columns.file_cols);
-    }
-    if (shard.columns.file_cols > columns.file_cols) {
-      shard.notices.push_back(printable(path) +
-                              ": the columns that the first file lacks are not used");
-    }
-    columns.categories = shard.columns.categories;
-    later.like = &columns;
-    shards.push_back(std::move(shard));
-  }
-  if (shards.empty()) reject(printable(paths.front()), ": there are no rows");
-  if (shards.size() == 1) return std::move(shards[0]);
+Table read_table(const std::string& path, const Wishes& wishes) {
+  Table table = read_file(path, wishes);
+  if (table.values.rows() == 0) reject(printable(path), ": there are no rows");
+  return table;
+}
 
-  std::size_t rows = 0;
-  ElementType type = ElementType::float32;
-  for (const Table& shard : shards) {
-    rows += shard.values.rows();
-    type = std::max(type, shard.values.type());
-  }
-  const auto matrix = std::make_shared<Matrix>(type, rows, columns.positions.size());
-  Table all{.values = *matrix, .columns = columns, .owners = {matrix}};
-  for (const SideColumn& column : shards[0].side)
-    all.side.push_back({column.name, column.position, column.kind, {}});
-  rows = 0;
-  for (Table& shard : shards) {
-    with_element_type(type, [&]<class T>(T) {
-      for (std::size_t row = 0; row < shard.values.rows(); ++row)
-        convert_row(shard.values, row, mutable_row_of<T>(*matrix, rows++));
-    });
-    append_side(all.side, shard);
-    all.weights.insert(all.weights.end(), shard.weights.begin(), shard.weights.end());
-    all.notices.insert(all.notices.end(), shard.notices.begin(), shard.notices.end());
-    all.has_blanks = all.has_blanks || shard.has_blanks;
-    if (!all.side.empty())
-      all.owners.insert(all.owners.end(), shard.owners.begin(), shard.owners.end());
-    shard = {};
-  }
-  return all;
+std::optional<std::size_t> rows_of_array(const std::string& path, const Wishes& wishes) {
+  if (path == "-" || !fs::is_regular_file(path)) return std::nullopt;
+  const FileBytes file(path);
+  if (is_gzip(file.view())) return std::nullopt;
+  return naming(path, [&]() -> std::optional<std::size_t> {
+    const auto array = array_in(file.view(), ending_of(path), wishes);
+    if (!array) return std::nullopt;
+    read_array(*array, wishes, {.rows = RowRange{0, 0}});  // A false size must not get further.
+    return array->rows;
+  });
 }
 
 Table read_distances(const std::string& path, Wishes wishes) {

@@ -12,7 +12,6 @@
 #include "io/text/numbers.hpp"
 #include "io/text/records.hpp"
 #include "io/vectors/npy.hpp"
-#include "io/whole_file.hpp"
 
 namespace nucleate::io {
 namespace {
@@ -32,40 +31,34 @@ std::string csv_cell(std::string_view text) {
 }
 
 template <class Number>
-void append_number(WholeFile& file, Number number) {
+std::string as_text(Number number) {
   std::array<char, 32> text{};
-  file.append({text.data(), std::to_chars(text.data(), &text.back(), number).ptr});
+  return {text.data(), std::to_chars(text.data(), &text.back(), number).ptr};
 }
 
-template <class T>
-void write_npy(const std::string& path, std::span<const T> values,
-               std::span<const std::size_t> shape) {
-  WholeFile file(path);
-  file.append(npy_header(concat(std::is_integral_v<T> ? 'i' : 'f', sizeof(T)), shape));
-  file.append({reinterpret_cast<const char*>(values.data()), values.size_bytes()});
-  file.commit();
-}
+std::string list_header(std::size_t rows) { return npy_header("i4", std::array{rows}); }
 
-/// `row_of` tells which row of the side columns goes with each number.
-template <class RowOf>
-void write_numbers(const std::string& path, const std::string& name,
-                   std::span<const std::int32_t> numbers, std::span<const SideColumn> side,
-                   const RowOf& row_of) {
-  if (path.ends_with(".npy")) return write_npy(path, numbers, std::array{numbers.size()});
-  WholeFile file(path);
+std::string csv_header(const std::string& name, std::span<const SideColumn> side) {
+  std::string line;
   for (const SideColumn& column : side) {
     if (!column.cells.empty())
-      file.append(csv_cell(column.name == name ? "input " + name : column.name) + ',');
+      line += csv_cell(column.name == name ? "input " + name : column.name) + ',';
   }
-  file.append(name + '\n');
-  for (std::size_t i = 0; i < numbers.size(); ++i) {
-    for (const SideColumn& column : side) {
-      if (!column.cells.empty()) file.append(csv_cell(text_of(column.cells[row_of(i)])) + ',');
-    }
-    append_number(file, numbers[i]);
-    file.append("\n");
+  return line + name + '\n';
+}
+
+/// `row` is that of the side columns.
+void add_number(std::string& bytes, bool is_npy, std::int32_t number,
+                std::span<const SideColumn> side, std::size_t row) {
+  if (is_npy) {
+    bytes.append(reinterpret_cast<const char*>(&number), sizeof number);
+    return;
   }
-  file.commit();
+  for (const SideColumn& column : side) {
+    if (!column.cells.empty()) bytes += csv_cell(text_of(column.cells[row])) + ',';
+  }
+  bytes += as_text(number);
+  bytes += '\n';
 }
 
 }  // namespace
@@ -91,14 +84,14 @@ void check_outputs(const std::vector<std::string>& outputs, std::vector<std::str
   }
 }
 
-void write_matrix(const std::string& path, const Matrix& matrix, const Columns& columns) {
+void write_matrix(WholeFile& file, const std::string& path, const Matrix& matrix,
+                  const Columns& columns) {
   if (path.ends_with(".npy")) {
-    return with_element_type(matrix.type(), [&]<class T>(T) {
-      write_npy<T>(path, {row_of<T>(matrix, 0), matrix.rows() * matrix.cols()},
-                   std::array{matrix.rows(), matrix.cols()});
-    });
+    file.append(
+        npy_header(concat('f', size_of(matrix.type())), std::array{matrix.rows(), matrix.cols()}));
+    return file.append(
+        {static_cast<const char*>(matrix.data()), matrix.rows() * row_bytes_of(matrix)});
   }
-  WholeFile file(path);
   const auto end_of = [&](std::size_t col) { return col + 1 == matrix.cols() ? "\n" : ","; };
   for (std::size_t col = 0; col < columns.names.size(); ++col)
     file.append(csv_cell(columns.names[col]) + end_of(col));
@@ -109,24 +102,41 @@ void write_matrix(const std::string& path, const Matrix& matrix, const Columns& 
       if (std::isnan(value))
         file.append("NA");
       else if (!columns.categories.contains(col))
-        append_number(file, value);
+        file.append(as_text(value));
       else
         file.append(csv_cell(columns.categories.at(col)[static_cast<std::size_t>(value)]));
       file.append(end_of(col));
     }
   }
-  file.commit();
 }
 
-void write_labels(const std::string& path, std::span<const std::int32_t> labels,
-                  std::span<const SideColumn> side) {
-  write_numbers(path, "cluster", labels, side, std::identity());
-}
-
-void write_medoids(const std::string& path, std::span<const std::size_t> rows,
+void write_medoids(WholeFile& file, const std::string& path, std::span<const std::size_t> rows,
                    std::span<const SideColumn> side) {
-  write_numbers(path, "medoid", std::vector<std::int32_t>(rows.begin(), rows.end()), side,
-                [&](std::size_t i) { return rows[i]; });
+  const bool is_npy = path.ends_with(".npy");
+  std::string bytes = is_npy ? list_header(rows.size()) : csv_header("medoid", side);
+  for (const std::size_t row : rows)
+    add_number(bytes, is_npy, static_cast<std::int32_t>(row), side, row);
+  file.append(bytes);
+}
+
+void LabelWriter::append(std::span<const std::int32_t> labels, std::span<const SideColumn> side) {
+  const bool writes = peers_.rank() == 0;
+  if (writes && rows_ == 0) file_->append(is_npy_ ? list_header(0) : csv_header("cluster", side));
+  const std::vector<std::size_t> counts = peers_.one_each(labels.size());
+  constexpr std::size_t kRun = 1 << 14;
+  for (std::size_t rank = 0; rank < counts.size(); rows_ += counts[rank++]) {
+    for (std::size_t first = 0; first < counts[rank]; first += kRun) {
+      std::string bytes;
+      for (std::size_t row = first;
+           rank == peers_.rank() && row < std::min(first + kRun, counts[rank]); ++row) {
+        add_number(bytes, is_npy_, labels[row], side, row);
+      }
+      const std::vector<std::string> parts = peers_.gather(bytes);
+      if (writes) file_->append(parts[rank]);
+    }
+  }
+  // Its padding gives the header one length for any count.
+  if (writes && is_npy_) file_->rewrite_start(list_header(rows_));
 }
 
 }  // namespace nucleate::io

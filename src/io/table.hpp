@@ -32,6 +32,11 @@ struct Table {
   bool is_transposed = false;  ///< Whether the rows of `values` are the file's columns.
 };
 
+struct RowRange {
+  std::size_t begin;
+  std::size_t end;
+};
+
 /// Which columns to read. A list's entries are names, or else positions from 0.
 struct Wishes {
   std::vector<std::string> columns;  ///< None means all that hold measurements.
@@ -47,6 +52,7 @@ struct Wishes {
   bool is_matrix = false;
   /// The columns of a model or of the first shard, in place of the lists.
   const Columns* like = nullptr;
+  bool streams = false;  ///< Whether arrays are read from their files tile by tile, and not mapped.
   std::size_t n_threads = 0;
 };
 

@@ -5,6 +5,7 @@
 
 #include <cstdio>
 #include <random>
+#include <utility>
 
 #include "core/errors.hpp"
 
@@ -40,11 +41,20 @@ void WholeFile::write_out(std::string_view bytes) {
   }
 }
 
-void WholeFile::commit() {
-  write_out(pending_);
-  if (fsync(file_.get()) != 0 || std::rename(temporary_.c_str(), target_.c_str()) != 0) {
+void WholeFile::rewrite_start(std::string_view bytes) {
+  write_out(std::exchange(pending_, {}));
+  if (pwrite(file_.get(), bytes.data(), bytes.size(), 0) != std::ssize(bytes))
     throw_system_error(what_);
-  }
+}
+
+void WholeFile::finish() {
+  write_out(std::exchange(pending_, {}));
+  if (fsync(file_.get()) != 0) throw_system_error(what_);
+}
+
+void WholeFile::commit() {
+  finish();
+  if (std::rename(temporary_.c_str(), target_.c_str()) != 0) throw_system_error(what_);
 }
 
 }  // namespace nucleate::io

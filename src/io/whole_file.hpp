@@ -17,6 +17,10 @@ class WholeFile {
   ~WholeFile();
 
   void append(std::string_view bytes);
+  /// Replaces the first bytes.
+  void rewrite_start(std::string_view bytes);
+  /// Puts all on the disk, so that `commit` has little left that could fail.
+  void finish();
   void commit();
 
  private:

@@ -39,11 +39,11 @@ class Query {
     points = readable_.emplace(points, device_named(is_spherical(metric) ? "cpu" : device));
     weights_.emplace(extras.weights, points.rows());
     if (is_spherical(metric)) {
-      points = units_.emplace(points, execution.max_memory, workers_).view();
+      points = units_.emplace(points, workers_).view();
       centers_ = copy_ = unit_centers(centers.type(), centers);
     }
     const ElementType type = points.type() == centers.type() ? points.type() : ElementType::float64;
-    if (centers_.type() != type || centers_.stride() != centers_.cols()) {
+    if (centers_.type() != type || !centers_.is_plain() || centers_.stride() != centers_.cols()) {
       centers_ = copy_ = Matrix(type, centers_);
     }
     workers_.report({"labelling"});

@@ -20,6 +20,10 @@ KMeansOptions options_for(std::size_t problem, KMeansOptions options) {
 
 void check_sizes(std::span<const MatrixView> problems, const KMeansOptions& options) {
   if (problems.empty()) reject("there are no problems in the batch");
+  if (options.communicator != nullptr || !options.checkpoint.empty()) {
+    reject("a batch takes no communicator or checkpoint");
+  }
+  if (std::ranges::any_of(problems, is_sparse)) reject("the problems of a batch must be dense");
   std::size_t rows = 0;
   for (const MatrixView points : problems) rows += points.rows();
   if (!options.weights.empty() && options.weights.size() != rows) {

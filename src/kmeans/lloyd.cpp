@@ -11,14 +11,15 @@
 namespace nucleate {
 namespace {
 
-/// Whether the given centres' squared moves sum to at most `limit`.
+/// Whether the given centres' squared moves, each times its factor, sum to at most `limit`.
+template <class FactorOf>
 bool moved_at_most(double limit, MatrixView from, MatrixView to,
-                   const std::vector<std::size_t>& clusters) {
+                   const std::vector<std::size_t>& clusters, const FactorOf& factor_of) {
   double sum = 0;
   for (const std::size_t c : clusters) {
-    sum += with_element_type(from.type(), [&]<class T>(T) {
-      return reference_distance(row_of<T>(from, c), row_of<T>(to, c), from.cols());
-    });
+    sum += factor_of(c) * with_element_type(from.type(), [&]<class T>(T) {
+             return reference_distance(row_of<T>(from, c), row_of<T>(to, c), from.cols());
+           });
     if (sum > limit) return false;
   }
   return true;
@@ -26,13 +27,22 @@ bool moved_at_most(double limit, MatrixView from, MatrixView to,
 
 }  // namespace
 
-KMeansResult Lloyd::run(Matrix centers, std::size_t passes) {
+std::optional<Lloyd::Start> Lloyd::restore(const Checkpoint& checkpoint) {
+  Start start;
+  auto& [centers, passes, least_gain, previous] = start;
+  if (!checkpoint.restore("lloyd", centers, passes, least_gain, previous)) return std::nullopt;
+  return start;
+}
+
+KMeansResult Lloyd::run(Start start, const Checkpoint& checkpoint) {
   KMeansResult result;
-  result.n_iter = passes;
-  Matrix previous;
+  result.n_iter = start.passes;
+  Matrix& centers = start.centers;
+  Matrix& previous = start.previous;
   Matrix before_previous;
   std::optional<StopReason> stop;
   while (!stop) {
+    checkpoint.save("lloyd", centers, result.n_iter, start.least_gain, previous);
     workers_.report({"iterating", result.n_iter++, options_.max_iter});
     session_.assign(centers);
     workers_.report_step(
@@ -45,7 +55,7 @@ KMeansResult Lloyd::run(Matrix centers, std::size_t passes) {
       stop = StopReason::converged;
     } else if (centers == before_previous) {
       stop = StopReason::cycle;
-    } else if (options_.tol > 0 && moved_at_most(smallest_move(), previous, centers, updated)) {
+    } else if (has_stalled(previous, centers, updated, start.least_gain)) {
       stop = StopReason::tol;
     } else if (result.n_iter == options_.max_iter) {
       stop = StopReason::max_iter;
@@ -74,8 +84,7 @@ std::vector<std::size_t> Lloyd::update(MatrixView previous, Matrix& centers) {
     }
   };
   move_rows(1);
-  const bool rounds_products =
-      job_.weights.data() != nullptr && centers.type() == ElementType::float64;
+  const bool rounds_products = job_.weights.are_given() && centers.type() == ElementType::float64;
   std::vector<std::size_t> changed = sums.take_changed();
   workers_.for_ranges({changed.size(), 8 * centers.cols() + 30}, [&](Range range) {
     for (std::size_t i = range.begin; i < range.end; ++i) {
@@ -90,6 +99,16 @@ std::vector<std::size_t> Lloyd::update(MatrixView previous, Matrix& centers) {
   });
   move_rows(-1);
   return changed;
+}
+
+bool Lloyd::has_stalled(MatrixView previous, MatrixView centers,
+                        const std::vector<std::size_t>& updated, double least_gain) {
+  // Moving a centre to its mean gains its weight times the squared move.
+  const auto weight_of = [&](std::size_t c) { return session_.sums().weight(c); };
+  if (least_gain > 0 && moved_at_most(least_gain, previous, centers, updated, weight_of))
+    return true;
+  return options_.tol > 0 && moved_at_most(smallest_move(), previous, centers, updated,
+                                           [](std::size_t) { return 1.0; });
 }
 
 double Lloyd::smallest_move() {

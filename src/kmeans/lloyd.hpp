@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "backend/session.hpp"
+#include "checkpoint/checkpoint.hpp"
 #include "nucleate/kmeans.hpp"
 
 namespace nucleate {
@@ -16,13 +17,24 @@ class Lloyd {
   Lloyd(const Job& job, const KMeansOptions& options, Session& session, Workers& workers)
       : job_(job), options_(options), session_(session), workers_(workers) {}
 
-  /// One run from `centers`, which took `passes`. Fills in all of the result but the sizes and the
-  /// device.
-  KMeansResult run(Matrix centers, std::size_t passes = 0);
+  struct Start {
+    Matrix centers;
+    std::size_t passes = 0;  ///< That it took to find them.
+    double least_gain = 0;   ///< If above 0, the run also ends once an update gains less.
+    Matrix previous = {};    ///< The centres before these, for a run that goes on.
+  };
+
+  /// Where the checkpoint's run was, if it had begun.
+  static std::optional<Start> restore(const Checkpoint& checkpoint);
+  /// Fills in all of the result but the sizes and the device.
+  KMeansResult run(Start start, const Checkpoint& checkpoint = {});
 
  private:
   /// Moves `centers`, a copy of `previous`, to their means. Returns those that may have moved.
   std::vector<std::size_t> update(MatrixView previous, Matrix& centers);
+  /// Whether the update was too small to go on.
+  bool has_stalled(MatrixView previous, MatrixView centers, const std::vector<std::size_t>& updated,
+                   double least_gain);
   /// The squared move at or below which `tol` stops a run.
   double smallest_move();
 

@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "core/buffer.hpp"
-#include "core/typed_rows.hpp"
+#include "core/rows/sparse_rows.hpp"
 #include "kmeans/unit_rows.hpp"
 
 namespace nucleate {
@@ -14,24 +14,16 @@ namespace {
 template <class T>
 void write_mean(const LabelledRows& labelled, std::span<const std::size_t> members,
                 std::vector<double>& sums, T* out) {
-  const auto values_of = [&](std::size_t i) {
-    return row_of<T>(labelled.points, labelled.rows.empty() ? i : labelled.rows[i]);
-  };
   const std::size_t cols = sums.size();
   std::ranges::fill(sums, 0.0);
   const T* base = nullptr;
   double total = 0;
   for (std::size_t place = 0; place < members.size(); ++place) {
-    if (place + 4 < members.size()) {
-      const T* ahead = values_of(members[place + 4]);
-      for (std::size_t col = 0; col < std::min<std::size_t>(cols, 256);
-           col += kCacheLine / sizeof(T)) {
-        __builtin_prefetch(ahead + col);
-      }
-    }
+    if (place + 4 < members.size()) prefetch_row(labelled.points, labelled.row(members[place + 4]));
     const double weight = labelled.weight_of(members[place]);
     if (weight == 0) continue;
-    const T* values = values_of(members[place]);
+    const T* values =
+        fetch_row<T>(labelled.points, labelled.row(members[place]), base == nullptr ? 1 : 0);
     if (base == nullptr) base = values;
     total += weight;
     for (std::size_t col = 0; col < cols; ++col) {
@@ -41,6 +33,21 @@ void write_mean(const LabelledRows& labelled, std::span<const std::size_t> membe
   for (std::size_t col = 0; col < cols && base != nullptr; ++col) {
     out[col] = static_cast<T>(base[col] + sums[col] / total);
   }
+}
+
+template <class T>
+void write_sparse_mean(const LabelledRows& labelled, std::span<const std::size_t> members,
+                       std::vector<double>& sums, T* out) {
+  double total = 0;
+  for (const std::size_t member : members) total += labelled.weight_of(member);
+  if (total == 0) return;
+  std::ranges::fill(sums, 0.0);
+  for (const std::size_t member : members) {
+    const double share = labelled.weight_of(member) / total;
+    const SparseRow<T> row = Entries(labelled.points).row<T>(labelled.row(member));
+    for (std::size_t i = 0; i < row.size; ++i) sums[row.columns[i]] += share * row.values[i];
+  }
+  std::ranges::transform(sums, out, [](double sum) { return static_cast<T>(sum); });
 }
 
 }  // namespace
@@ -59,7 +66,9 @@ void write_means(const LabelledRows& labelled, bool is_spherical, Matrix& center
     for (std::size_t c = range.begin; c < range.end; ++c) {
       const auto own = std::span(members).subspan(firsts[c], firsts[c + 1] - firsts[c]);
       with_element_type(centers.type(), [&]<class T>(T) {
-        write_mean(labelled, own, sums, mutable_row_of<T>(centers, c));
+        (is_sparse(labelled.points)
+             ? write_sparse_mean<T>
+             : write_mean<T>)(labelled, own, sums, mutable_row_of<T>(centers, c));
       });
       if (is_spherical) normalise_center(centers, c);
     }

@@ -8,7 +8,7 @@
 #include "core/arithmetic.hpp"
 #include "core/errors.hpp"
 #include "core/reference_distance.hpp"
-#include "core/typed_rows.hpp"
+#include "core/rows/sparse_rows.hpp"
 #include "core/validation.hpp"
 #include "kmeans/means.hpp"
 #include "kmeans/options.hpp"
@@ -126,9 +126,10 @@ class MiniBatches {
     Rows rows = draw_by_weight(*weights_, points_.rows(), size, Random(~options_.seed), workers_);
     // Rows that were drawn by weight must not be weighted again, unless all were taken.
     const bool is_all = rows.size() < size || size == points_.rows();
-    const Matrix sample = is_all ? Matrix() : gather_rows(points_, rows);
+    if (is_all) rows.clear();
+    const RowCopy sample(points_, rows, points_.type());
     const Weights none;
-    Job job = job_for(is_all ? points_ : sample.view(), is_all ? *weights_ : none, Purpose::fit);
+    Job job = job_for(is_all ? points_ : sample, is_all ? *weights_ : none, Purpose::fit);
     KMeansOptions quick = options_to_start(options_);
     quick.max_iter = 40;
     job.held_bytes = bytes_beside_session(job, quick);
@@ -154,9 +155,8 @@ class MiniBatches {
   }
 
   Step take_step(const std::vector<std::size_t>& rows) {
-    Matrix batch = gather_rows(points_, rows);
-    if (batch.type() != state_.centers.type()) {
-      batch = Matrix(state_.centers.type(), batch);
+    const RowCopy batch(points_, rows, state_.centers.type());
+    if (points_.type() != state_.centers.type()) {
       check_not_too_large(batch, magnitudes_of(batch), "the data, in the type of the centres,");
     }
     const auto weight_of = [&](std::size_t i) { return (*weights_)[rows[i]]; };
@@ -178,11 +178,15 @@ class MiniBatches {
     }
     if (means_.rows() == 0) means_ = state_.centers;
     write_means({batch, {}, labels, weight_of}, false, means_, team);
-    for (std::size_t c = 0; c < added.size(); ++c) {
-      if (added[c] == 0) continue;
-      state_.counts[c] += added[c];
-      step.move += pull(c, means_, c, added[c] / state_.counts[c]);
-    }
+    std::vector<double> moves(added.size());
+    team.for_ranges({added.size(), points_.cols() + 10}, [&](Range range) {
+      for (std::size_t c = range.begin; c < range.end; ++c) {
+        if (added[c] == 0) continue;
+        state_.counts[c] += added[c];
+        moves[c] = pull(c, means_, c, added[c] / state_.counts[c]);
+      }
+    });
+    step.move = std::accumulate(moves.begin(), moves.end(), 0.0);
     // About once in ten rows a centre.
     const std::size_t period = ceil_div(10 * added.size(), rows.size());
     if (++state_.n_steps % period == 0) reassign(batch, rows);
@@ -193,7 +197,7 @@ class MiniBatches {
   double pull(std::size_t center, MatrixView targets, std::size_t target, double share) {
     return with_element_type(targets.type(), [&]<class T>(T) {
       T* values = mutable_row_of<T>(state_.centers, center);
-      const T* to = row_of<T>(targets, target);
+      const T* to = fetch_row<T>(targets, target);
       const double squares = options_.tol == 0 ? 0 : reference_distance(values, to, targets.cols());
       for (std::size_t col = 0; col < targets.cols(); ++col) {
         values[col] =

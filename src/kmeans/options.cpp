@@ -2,9 +2,12 @@
 
 #include <cmath>
 
+#include "backend/device.hpp"
 #include "core/arithmetic.hpp"
 #include "core/errors.hpp"
 #include "core/limits.hpp"
+#include "core/settings.hpp"
+#include "core/typed_rows.hpp"
 #include "core/validation.hpp"
 
 namespace nucleate {
@@ -28,13 +31,16 @@ void check_size_limits(std::size_t rows, const KMeansOptions& options) {
 
 }  // namespace
 
-void check_options(MatrixView points, const KMeansOptions& options) {
-  check_shape(points, kPointsName);
+void check_options(MatrixView points, const KMeansOptions& options, const Peers& peers) {
+  check_shape(points, kPointsName, peers);
   const std::size_t k = options.n_clusters;
-  check_cluster_count(k, points.rows());
+  check_cluster_count(k, peers.all_rows(points.rows()));
   if (options.max_iter == 0) reject("max_iter must be at least 1, not 0");
   if (!(options.tol >= 0) || std::isinf(options.tol)) {
     reject("tol must be finite and not negative, not ", options.tol);
+  }
+  if (has_size_limits(options) && (is_sparse(points) || !peers.is_alone())) {
+    reject("size limits need dense rows in one process");
   }
   check_size_limits(points.rows(), options);
   if (const auto& centers = options.initial_centers) {
@@ -44,6 +50,27 @@ void check_options(MatrixView points, const KMeansOptions& options) {
     }
     check_shape(*centers, "the initial centres");
   }
+}
+
+std::string settings_of(const KMeansOptions& options) {
+  std::string init = options.init == Init::random ? "random" : "k-means++";
+  if (const auto& centers = options.initial_centers) {
+    check_shape(*centers, "the initial centres");
+    const Matrix values(ElementType::float64, *centers);
+    init = concat("centres#", hash_of(values.data(), values.doubles().size_bytes()));
+  }
+  return setting("fit", "kmeans") + setting("n_clusters", options.n_clusters) +
+         setting("init", init) + setting("n_init", options.n_init) +
+         setting("max_iter", options.max_iter) + setting("tol", options.tol) +
+         setting("seed", options.seed) +
+         setting("algorithm", options.algorithm == Algorithm::lloyd ? "lloyd" : "auto") +
+         setting("effort", to_string(options.effort)) +
+         setting("metric", to_string(options.metric)) +
+         setting("empty_clusters",
+                 options.empty_clusters == EmptyClusters::keep ? "keep" : "relocate") +
+         setting("size_min", options.size_min) + setting("size_max", options.size_max) +
+         setting("device",
+                 device_named(options.execution.device).is_accelerator() ? "accelerator" : "cpu");
 }
 
 }  // namespace nucleate

@@ -17,10 +17,16 @@ Relocations plan_relocations(const Job& job, Session& session, MatrixView center
   std::vector<std::size_t> rows(far.size());
   std::ranges::transform(far, rows.begin(), &FarRow::row);
   Relocations relocations{session.rows(rows)};
+  std::vector<double> weights(rows.size());
+  const auto is_own = [&](std::size_t i) { return job.peers.owns(rows[i]); };
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    if (is_own(i)) weights[i] = job.weights[rows[i] - job.peers.first_row()];
+  }
+  job.peers.complete(weights.data(), weights.size(), sizeof(double), is_own);
   for (std::size_t i = 0; i < far.size(); ++i) {
     const auto from = static_cast<std::size_t>(far[i].label);
-    if (job.weights.data() == nullptr || !within_rounding(relocations.rows, i, centers, from)) {
-      relocations.moves.push_back({i, job.weights[rows[i]], from, empty[relocations.moves.size()]});
+    if (!job.weights.are_given() || !within_rounding(relocations.rows, i, centers, from)) {
+      relocations.moves.push_back({i, weights[i], from, empty[relocations.moves.size()]});
     }
   }
   return relocations;

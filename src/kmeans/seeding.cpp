@@ -16,16 +16,9 @@ class SquaredDistances final : public SeedSpace {
   explicit SquaredDistances(Session& session) : session_(session) {}
 
   void add_seeds(const Rows& seeds) override { session_.add_seeds(session_.rows(seeds)); }
-  std::vector<Draw> draw(std::span<const std::uint64_t> random_bits) override {
-    std::vector<Draw> draws = session_.draw(random_bits);
-    drawn_ = session_.rows(rows_of(draws));
-    return draws;
-  }
-  std::vector<SampledRow> sample(std::size_t size, std::uint64_t random_bits) override {
-    return session_.sample(size, random_bits);
-  }
-  std::vector<std::uint64_t> gains(std::span<const Draw> /*draws*/,
-                                   std::span<const SampledRow> sample) override {
+  const SeedDistances& distances() const override { return session_.seed_distances(); }
+  void set_candidates(const Rows& rows) override { drawn_ = session_.rows(rows); }
+  std::vector<std::uint64_t> gains(std::span<const SampledRow> sample) override {
     return session_.gains(drawn_, sample);
   }
 
@@ -65,13 +58,14 @@ Matrix gather_seeds(const Job& job, Session& session, Rows seeds) {
 Matrix seed_randomly(const Job& job, Random random, Session& session, Workers& workers) {
   return gather_seeds(
       job, session,
-      draw_by_weight(job.weights, job.points.rows(), job.n_clusters, random, workers));
+      draw_by_weight(job.weights, job.points.rows(), job.n_clusters, random, workers, job.peers));
 }
 
 Matrix seed_kmeans_plus_plus(const Job& job, bool greedy, Random random, Session& session,
                              Workers& workers) {
   SquaredDistances space(session);
-  const SeedingPlan plan{job.weights, job.points.rows(), job.n_clusters, greedy};
+  const SeedingPlan plan{job.weights, job.points.rows(), job.n_clusters,
+                         greedy,      job.peers,         most_seed_candidates(job.points)};
   return gather_seeds(job, session, draw_by_distance(plan, space, random, workers));
 }
 

@@ -4,11 +4,10 @@
 #include <array>
 #include <atomic>
 #include <cmath>
-#include <mutex>
 #include <numeric>
 
+#include "core/errors.hpp"
 #include "core/limits.hpp"
-#include "core/memory_budget.hpp"
 #include "core/typed_rows.hpp"
 #include "core/validation.hpp"
 
@@ -38,13 +37,21 @@ bool is_unit(double squares, std::size_t cols) {
   return std::abs(squares - 1) <= rounding;
 }
 
+/// What brings a row with these squares to unit length.
+template <class T>
+double factor_for(double squares, std::size_t cols) {
+  return squares == 0 || is_unit<T>(squares, cols) ? 1 : 1 / std::sqrt(squares);
+}
+
+constexpr double kLeastSquares = 1e-200;
+
 /// Returns the squared length, but 1 for a row too small to square.
 template <class T>
 double normalise(const T* values, std::size_t cols, T* out) {
   double squares = squares_of(values, cols, 1);
-  const double lift = squares < 1e-200 ? 0x1p650 : 1;
+  const double lift = squares < kLeastSquares ? 0x1p650 : 1;
   if (lift != 1) squares = squares_of(values, cols, lift);
-  const double scale = squares == 0 || is_unit<T>(squares, cols) ? 1 : 1 / std::sqrt(squares);
+  const double scale = factor_for<T>(squares, cols);
   for (std::size_t col = 0; col < cols; ++col)
     out[col] = static_cast<T>(values[col] * lift * scale);
   return lift != 1 && squares > 0 ? 1 : squares;
@@ -74,52 +81,93 @@ Matrix unit_centers(ElementType type, MatrixView centers) {
   return copy;
 }
 
-UnitRows::UnitRows(MatrixView points, std::size_t max_memory, Workers& workers) : view_(points) {
-  const std::size_t cols = points.cols();
-  const Loop loop{points.rows(), 2 * cols + 30};
-  with_element_type(points.type(), [&]<class T>(T) {
-    std::atomic<bool> are_units = true;
-    workers.for_ranges(loop, [&](Range range) {
-      for (std::size_t row = range.begin; row < range.end && are_units; ++row) {
-        if (!is_unit<T>(squares_of(row_of<T>(points, row), cols, 1), cols)) are_units = false;
-      }
-    });
-    if (are_units) return;
+UnitRows::UnitRows(MatrixView points, Workers& workers, const Peers& peers)
+    : RowReader(points.type(), points.rows(), points.cols(), stored_bytes_of(points)),
+      points_(points),
+      peers_(peers) {
+  is_sparse(points) ? copy_entries(workers) : measure(workers);
+}
 
-    bytes_ = points.rows() * cols * sizeof(T);
-    check_budget(max_memory, bytes_);
-    copy_ = Buffer<std::byte>(bytes_);
-    view_ = {copy_.data(), points.type(), points.rows(), cols};
-    std::atomic<bool> is_suspect = false;
-    std::mutex mutex;
-    workers.for_ranges(loop, [&](Range range) {
-      for (std::size_t row = range.begin; row < range.end; ++row) {
-        const double squares = normalise(row_of<T>(points, row), cols,
-                                         reinterpret_cast<T*>(copy_.data()) + row * cols);
-        if (!(squares < kMaxValue * kMaxValue)) is_suspect = true;
-        if (squares != 0) continue;
-        const std::lock_guard<std::mutex> lock(mutex);
-        zero_rows_.push_back(row);
-      }
+void UnitRows::measure(Workers& workers) {
+  Buffer<double> factors(rows());
+  std::atomic<bool> is_suspect = false;
+  std::atomic<bool> are_units = true;
+  workers.for_ranges({rows(), cols() + 30}, [&](Range range) {
+    for_plain_tiles(slice(points_, range.begin, range.size()), [&](auto first, MatrixView tile) {
+      with_element_type(type(), [&]<class T>(T) {
+        for (std::size_t i = 0; i < tile.rows(); ++i) {
+          const double squares = squares_of(row_of<T>(tile, i), cols(), 1);
+          const double factor = squares < kLeastSquares ? 0 : factor_for<T>(squares, cols());
+          if (!(squares < kMaxValue * kMaxValue)) is_suspect = true;
+          if (factor != 1 && are_units) are_units = false;
+          factors[range.begin + first + i] = factor;
+        }
+      });
     });
-    if (is_suspect) check_not_too_large(points, magnitudes_of(points, workers), kPointsName);
   });
-  std::ranges::sort(zero_rows_);
+  if (is_suspect) check_not_too_large(points_, magnitudes_of(points_, workers), kPointsName);
+  if (are_units) return;
+  for (std::size_t row = 0; row < rows(); ++row) {
+    if (factors[row] == 0 && magnitudes_of(slice(points_, row, 1)).largest == 0) {
+      zero_rows_.push_back(row);
+    }
+  }
+  factors_ = std::move(factors);
+  bytes_ = rows() * sizeof(double);
+}
+
+void UnitRows::copy_entries(Workers& workers) {
+  check_not_too_large(points_, magnitudes_of(points_, workers), kPointsName);
+  std::vector<std::size_t> all(rows());
+  std::iota(all.begin(), all.end(), 0);
+  const Entries entries(entries_.emplace(points_, all, type()));
+  bytes_ = entries_->bytes();
+  with_element_type(type(), [&]<class T>(T) {
+    T* values = mutable_row_of<T>(entries_->values(), 0);
+    for (const std::size_t row : all) {
+      const std::size_t size = entries.row<T>(row).size;
+      if (normalise(values, size, values) == 0) zero_rows_.push_back(row);
+      values += size;
+    }
+  });
+}
+
+MatrixView UnitRows::view() const {
+  if (entries_) return *entries_;
+  return factors_.empty() ? points_ : RowReader::view();
+}
+
+const void* UnitRows::read(std::size_t first, std::size_t count, void* room) const {
+  with_element_type(type(), [&]<class T>(T) {
+    const MatrixView rows = plain_rows(slice(points_, first, count), room);
+    for (std::size_t i = 0; i < count; ++i) {
+      const T* values = row_of<T>(rows, i);
+      T* out = static_cast<T*>(room) + i * cols();
+      const double factor = factors_[first + i];
+      if (factor == 0) {
+        normalise(values, cols(), out);
+      } else {
+        std::transform(values, values + cols(), out,
+                       [=](T x) { return static_cast<T>(x * factor); });
+      }
+    }
+  });
+  return room;
 }
 
 const Weights& UnitRows::without_zero_rows(const Weights& weights) {
-  if (zero_rows_.empty()) return weights;
-  std::vector<double> values(view_.rows());
+  if (!peers_.any(!zero_rows_.empty())) return weights;
+  std::vector<double> values(rows());
   for (std::size_t row = 0; row < values.size(); ++row) values[row] = weights[row];
   for (const std::size_t row : zero_rows_) values[row] = 0;
   bytes_ += values.size() * sizeof(double);
-  return nonzero_weights_.emplace(std::move(values));
+  return nonzero_weights_.emplace(std::move(values), peers_);
 }
 
 double UnitRows::loss(double squares, const Weights& weights) const {
-  double zero_weight = 0;
-  for (const std::size_t row : zero_rows_) zero_weight += weights[row];
-  return squares / 2 + zero_weight;
+  ExactSum zero_weight;
+  for (const std::size_t row : zero_rows_) zero_weight.add(weights[row]);
+  return squares / 2 + peers_.sum(zero_weight).value();
 }
 
 void UnitRows::label_zero_rows(std::span<std::int32_t> labels, std::size_t each) const {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/buffer.hpp"
+#include "core/rows/sparse_rows.hpp"
 #include "core/weights.hpp"
 #include "core/workers.hpp"
 #include "nucleate/kmeans.hpp"
@@ -22,19 +23,21 @@ void normalise_center(Matrix& centers, std::size_t row);
 /// A checked and normalised copy.
 Matrix unit_centers(ElementType type, MatrixView centers);
 
-/// The points, scaled to unit length and rounded to their type. They are copied only if one
-/// changes.
-class UnitRows {
+/// The points, scaled to unit length and rounded to their type as they are read.
+class UnitRows final : public RowReader {
  public:
   /// `points` are on the host.
-  UnitRows(MatrixView points, std::size_t max_memory, Workers& workers);
+  UnitRows(MatrixView points, Workers& workers, const Peers& peers = {});
 
-  MatrixView view() const { return view_; }
+  const void* read(std::size_t first, std::size_t count, void* room) const override;
+  void prefetch(std::size_t row) const override { prefetch_row(points_, row); }
+  /// The points themselves if none changes, and a copy if they are sparse.
+  MatrixView view() const override;
+
   std::size_t bytes() const { return bytes_; }
-  /// These are at 1 from everything.
-  std::span<const std::size_t> zero_rows() const { return zero_rows_; }
 
-  /// The weights, or a copy with none for the zero rows. That may leave no weight at all.
+  /// The weights, or a copy with none for the zero rows, which are at 1 from everything. That may
+  /// leave no weight at all.
   const Weights& without_zero_rows(const Weights& weights);
   /// From the weighted sum of the other rows' squared distances.
   double loss(double squares, const Weights& weights) const;
@@ -48,8 +51,15 @@ class UnitRows {
   }
 
  private:
-  Buffer<std::byte> copy_;
-  MatrixView view_;
+  /// Sets the factors, and lists the zero rows.
+  void measure(Workers& workers);
+  void copy_entries(Workers& workers);
+
+  MatrixView points_;
+  Peers peers_;
+  /// What each row is multiplied by; 0 if it is too small for one factor. None if all are 1.
+  Buffer<double> factors_;
+  std::optional<RowCopy> entries_;
   std::size_t bytes_ = 0;
   std::vector<std::size_t> zero_rows_;
   std::optional<Weights> nonzero_weights_;

@@ -6,6 +6,7 @@
 #include <limits>
 #include <vector>
 
+#include "checkpoint/checkpoint.hpp"
 #include "kmedoids/cost_problem.hpp"
 
 namespace nucleate {
@@ -14,6 +15,7 @@ struct AlternatePlan {
   std::size_t max_iter;
   /// Only this many of a cluster's members, the nearest to its medoid, may replace it.
   std::size_t most_candidates = std::numeric_limits<std::size_t>::max();
+  Checkpoint checkpoint = {};
 };
 
 MemoryNeeds alternate_needs(std::size_t rows, std::size_t medoids);
@@ -21,5 +23,7 @@ MemoryNeeds alternate_needs(std::size_t rows, std::size_t medoids);
 /// A tie keeps the medoid, or else goes to the lowest row.
 Outcome alternate(const CostProblem& problem, std::vector<Index> medoids,
                   const AlternatePlan& plan);
+/// Goes on from the plan's checkpoint, if that has an iteration.
+std::optional<Outcome> resume_alternation(const CostProblem& problem, const AlternatePlan& plan);
 
 }  // namespace nucleate

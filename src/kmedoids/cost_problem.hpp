@@ -19,9 +19,14 @@ struct CostProblem {
   CostSession& session;
   const Weights& weights;
   Workers& workers;
+  /// Each has its own rows as clients and sites. Medoids go by their numbers among all.
+  Peers peers = {};
 
   const CostSource& source() const { return session.source(); }
   std::size_t clients() const { return source().clients(); }
+  Index row_of(Index client) const { return static_cast<Index>(peers.first_row() + client); }
+  /// Of a row that this rank owns.
+  Index client_of(Index row) const { return static_cast<Index>(row - peers.first_row()); }
   /// Null if the costs come from a matrix or a function.
   const RowCosts* rows() const { return std::get_if<RowCosts>(&job.input); }
 };
@@ -36,9 +41,10 @@ struct Outcome {
   StopReason stop_reason = StopReason::converged;
 };
 
-/// The weighted sum of every `step`-th cost. Infinite if a client with weight has an infinite one.
+/// The weighted sum of every `step`-th cost. Infinite if a client with weight has an infinite one,
+/// which rows that are spread never have.
 inline double total_cost(std::span<const double> costs, const Weights& weights,
-                         std::size_t step = 1) {
+                         std::size_t step = 1, const Peers& peers = {}) {
   ExactSum sum;
   for (std::size_t client = 0; client * step < costs.size(); ++client) {
     if (weights[client] == 0) continue;
@@ -46,7 +52,7 @@ inline double total_cost(std::span<const double> costs, const Weights& weights,
       return costs[client * step];
     sum.add(weights[client] * costs[client * step]);
   }
-  return sum.value();
+  return peers.sum(sum).value();
 }
 
 }  // namespace nucleate

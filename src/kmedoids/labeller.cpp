@@ -5,6 +5,21 @@
 #include "core/typed_rows.hpp"
 
 namespace nucleate {
+namespace {
+
+void label_medoids(const Guests& guests, Indices medoids, std::vector<std::int32_t>& labels) {
+  const CostProblem& problem = guests.problem();
+  for (std::int32_t slot = 0; slot < std::ssize(medoids); ++slot) {
+    if (!problem.peers.owns(medoids[slot])) continue;
+    const Index client = problem.client_of(medoids[slot]);
+    const auto cost_at = [&](std::int32_t at) {
+      return problem.source().cost(client, guests.sites()[at]);
+    };
+    if (labels[client] != slot && cost_at(slot) <= cost_at(labels[client])) labels[client] = slot;
+  }
+}
+
+}  // namespace
 
 Labelling label_clients(const CostProblem& problem, Indices sites, Indices known_sites) {
   const Indices all = problem.session.all_clients();
@@ -35,18 +50,16 @@ Labelling label_clients(const CostProblem& problem, Indices sites, Indices known
   return labelling;
 }
 
-void label_medoids(const CostSource& source, Indices medoids, std::vector<std::int32_t>& labels) {
-  for (std::int32_t slot = 0; slot < std::ssize(medoids); ++slot) {
-    const Index row = medoids[slot];
-    if (labels[row] != slot && source.cost(row, row) <= source.cost(row, medoids[labels[row]])) {
-      labels[row] = slot;
-    }
-  }
+Labelling label_by_medoids(const CostProblem& problem, Indices medoids, Indices known_sites) {
+  const Guests guests(problem, medoids);
+  Labelling labelling = label_clients(guests.problem(), guests.sites(), known_sites);
+  label_medoids(guests, medoids, labelling.labels);
+  return labelling;
 }
 
 Labeller::Labeller(const CostProblem& problem, std::size_t medoids) : problem_(problem) {
   const RowCosts* rows = problem.rows();
-  if (rows == nullptr || !problem.job.subset.empty() ||
+  if (rows == nullptr || problem.clients() == 0 || !problem.job.subset.empty() ||
       (rows->distance->metric != Metric::euclidean &&
        rows->distance->metric != Metric::sqeuclidean)) {
     return;
@@ -63,20 +76,21 @@ Labeller::Labeller(const CostProblem& problem, std::size_t medoids) : problem_(p
                           .purpose = Purpose::fit,
                           .n_clusters = medoids,
                           .center_type = points.type(),
-                          .max_memory = budget.is_limited() ? lease_.get_deleter().bytes : 0},
+                          .max_memory = budget.is_limited() ? lease_.get_deleter().bytes : 0,
+                          .is_derived = true},
                          problem.job.device, problem.workers);
 }
 
 std::vector<std::int32_t> Labeller::operator()(Indices medoids) {
+  const Guests guests(problem_, medoids);
   std::vector<std::int32_t> labels;
   if (engine_) {
-    const std::vector<std::size_t> rows(medoids.begin(), medoids.end());
-    engine_->assign(gather_rows(problem_.rows()->clients, rows));
+    engine_->assign(guests.values());
     labels.assign(engine_->labels().begin(), engine_->labels().end());
   } else {
-    labels = label_clients(problem_, medoids).labels;
+    labels = label_clients(guests.problem(), guests.sites()).labels;
   }
-  label_medoids(problem_.source(), medoids, labels);
+  label_medoids(guests, medoids, labels);
   return labels;
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "kmedoids/cost_problem.hpp"
+#include "kmedoids/guests.hpp"
 
 namespace nucleate {
 
@@ -16,8 +17,8 @@ struct Labelling {
 /// Each client's nearest site, by its place in `sites`. `known_sites` is as in `Outcome`.
 Labelling label_clients(const CostProblem& problem, Indices sites, Indices known_sites = {});
 
-/// Gives each medoid its own label where that costs no more.
-void label_medoids(const CostSource& source, Indices medoids, std::vector<std::int32_t>& labels);
+/// Likewise for medoids of any rank. Each takes its own label where that costs no more.
+Labelling label_by_medoids(const CostProblem& problem, Indices medoids, Indices known_sites = {});
 
 /// Labels all rows again and again as the medoids move. Euclidean distances go through the k-means
 /// engine, which looks only at what has changed.

@@ -8,6 +8,8 @@
 
 #include "core/errors.hpp"
 #include "core/limits.hpp"
+#include "core/rows/column_ranges.hpp"
+#include "core/typed_rows.hpp"
 #include "core/validation.hpp"
 
 namespace nucleate {
@@ -30,14 +32,16 @@ void check_angles(MatrixView rows, std::string_view name) {
 
 }  // namespace
 
-void check_rows(MatrixView rows, Metric metric, std::string_view name, bool is_fit,
-                Workers& workers) {
-  const Magnitudes found = magnitudes_of(rows, workers);
-  check_not_too_large(rows, found, name, /*allows_nan=*/metric == Metric::gower);
-  if (is_fit && (metric == Metric::euclidean || metric == Metric::sqeuclidean)) {
-    check_values(rows, found, name);
-  }
-  if (metric == Metric::haversine) check_angles(rows, name);
+void check_points(MatrixView rows, Metric metric, bool is_fit, Workers& workers,
+                  const Peers& peers) {
+  const bool has_squares = metric == Metric::euclidean || metric == Metric::sqeuclidean;
+  checked_magnitudes(rows, is_fit && has_squares, peers, workers, metric == Metric::gower);
+  if (metric == Metric::haversine) check_angles(rows, kPointsName);
+}
+
+void check_medoids(MatrixView rows, Metric metric) {
+  check_not_too_large(rows, magnitudes_of(rows), kCentersName, metric == Metric::gower);
+  if (metric == Metric::haversine) check_angles(rows, kCentersName);
 }
 
 bool looks_like_distances(MatrixView rows) {
@@ -51,24 +55,16 @@ bool looks_like_distances(MatrixView rows) {
   return largest > 0;
 }
 
-Distance fit_distance(MatrixView rows, Metric metric, std::span<const std::size_t> categorical) {
+Distance fit_distance(MatrixView rows, Metric metric, std::span<const std::size_t> categorical,
+                      const Peers& peers) {
   if (metric != Metric::gower) {
     if (!categorical.empty())
       reject("categorical columns need the gower metric, not ", to_string(metric));
     return {metric};
   }
-  std::vector lows(rows.cols(), std::numeric_limits<double>::infinity());
-  std::vector highs(rows.cols(), -std::numeric_limits<double>::infinity());
-  for (std::size_t row = 0; row < rows.rows(); ++row) {
-    for (std::size_t col = 0; col < rows.cols(); ++col) {
-      // With the value second, these pass over a NaN.
-      lows[col] = std::min(lows[col], rows(row, col));
-      highs[col] = std::max(highs[col], rows(row, col));
-    }
-  }
-  Distance distance{metric, std::move(highs)};
-  for (std::size_t col = 0; col < rows.cols(); ++col) {
-    distance.ranges[col] = std::max(distance.ranges[col] - lows[col], 0.0);
+  Distance distance{metric};
+  for (const auto [low, high] : column_ranges(rows, peers)) {
+    distance.ranges.push_back(std::max(high - low, 0.0));
   }
   for (const std::size_t col : categorical) {
     if (col >= rows.cols())

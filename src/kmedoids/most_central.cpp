@@ -2,62 +2,113 @@
 
 #include <algorithm>
 #include <array>
+#include <tuple>
 #include <utility>
+
+#include "kmedoids/guests.hpp"
+#include "kmedoids/spread_bounds.hpp"
 
 namespace nucleate {
 namespace {
 
 struct Trial {
-  std::size_t contest;
-  std::size_t place;
-  double sum = 0;
+  Index contest;
+  Index row = kNoSite;
+  double sum = std::numeric_limits<double>::infinity();  ///< Until it is run, a lower bound.
 };
 
-/// Measures the trials, and lets each take the lead of its contest if it is better.
+/// Each contest's best trial so far.
+class Leaders {
+ public:
+  explicit Leaders(std::span<const Contest> contests) : contests_(contests) {
+    for (Index i = 0; i < contests.size(); ++i) trials_.push_back({i});
+  }
+
+  const std::vector<Trial>& trials() const { return trials_; }
+  bool would_lead(const Trial& trial) const { return key(trial) < key(trials_[trial.contest]); }
+  void offer(const Trial& trial) {
+    if (would_lead(trial)) trials_[trial.contest] = trial;
+  }
+
+ private:
+  std::tuple<double, bool, Index> key(const Trial& trial) const {
+    return {trial.sum, trial.row == kNoSite || trial.row != contests_[trial.contest].holder,
+            trial.row};
+  }
+
+  std::span<const Contest> contests_;
+  std::vector<Trial> trials_;
+};
+
+/// Measures the trials, and offers each to the leaders.
 void run_trials(const CostProblem& problem, std::span<const Contest> contests,
-                std::vector<Trial> trials, std::vector<Trial>& leaders) {
+                std::span<const Trial> trials, Leaders& leaders) {
   std::size_t largest = 0;
   for (const Contest& contest : contests) largest = std::max(largest, contest.clients.size());
-  problem.workers.for_ranges(
-      {trials.size(), largest * problem.source().cycles() + 500}, [&](Range range) {
-        for (Trial& trial : std::span(trials).subspan(range.begin, range.size())) {
-          const Contest& contest = contests[trial.contest];
-          trial.sum = sum_of_costs(problem, contest.clients, contest.sites[trial.place]);
-        }
-      });
-  for (const Trial& trial : trials) {
-    Trial& leader = leaders[trial.contest];
-    if (std::pair(trial.sum, trial.place) < std::pair(leader.sum, leader.place)) leader = trial;
+  const std::size_t most = Guests::most_at_once(problem);
+  for (std::size_t first = 0; first < trials.size(); first += most) {
+    const auto tile = trials.subspan(first, std::min(most, trials.size() - first));
+    std::vector<Index> rows(tile.size());
+    std::ranges::transform(tile, rows.begin(), &Trial::row);
+    const Guests guests(problem, rows);
+    std::vector<ExactSum> sums(tile.size());
+    problem.workers.for_ranges(
+        {tile.size(), largest * problem.source().cycles() + 500}, [&](Range range) {
+          for (std::size_t i = range.begin; i < range.end; ++i) {
+            sums[i] = sum_of_costs(guests.problem(), contests[tile[i].contest].clients,
+                                   guests.sites()[i]);
+          }
+        });
+    problem.peers.add_up(sums);
+    for (std::size_t i = 0; i < tile.size(); ++i) {
+      leaders.offer({tile[i].contest, tile[i].row, sums[i].value()});
+    }
   }
 }
 
-/// The places whose bounds leave them a chance against the leader, without twins of earlier ones.
-std::vector<std::size_t> challengers(const CostSource& source, const CostGroup& group,
-                                     const Trial& leader) {
-  std::vector<std::size_t> places;
+/// Adds the sites whose bounds leave them a chance, without twins of earlier ones.
+void add_challengers(const CostProblem& problem, Index contest, const CostGroup& group,
+                     const Leaders& leaders, std::vector<Trial>& trials) {
+  const CostSource& source = problem.source();
+  const Index leader = leaders.trials()[contest].row;
+  std::vector<std::pair<std::size_t, std::size_t>> places;  // Each after its hash.
   for (std::size_t place = 0; place < group.sites.size(); ++place) {
-    if (std::pair(group.sums[place], place) <= std::pair(leader.sum, leader.place))
-      places.push_back(place);
+    const Index row = problem.row_of(group.sites[place]);
+    if (row == leader || leaders.would_lead({contest, row, group.sums[place]})) {
+      places.emplace_back(0, place);
+    }
   }
   if (places.size() > 2) {
-    std::vector<std::pair<std::size_t, std::size_t>> keyed;
-    keyed.reserve(places.size());
-    for (const std::size_t place : places)
-      keyed.emplace_back(source.hash(group.sites[place]), place);
-    std::ranges::sort(keyed);
-    std::ranges::transform(keyed, places.begin(), [](auto entry) { return entry.second; });
+    for (auto& [hash, place] : places) hash = source.hash(group.sites[place]);
+    std::ranges::sort(places);
   }
-  const auto end = std::unique(places.begin(), places.end(), [&](std::size_t a, std::size_t b) {
-    return source.are_twins(group.sites[a], group.sites[b]);
+  const auto end = std::unique(places.begin(), places.end(), [&](auto a, auto b) {
+    return source.are_twins(group.sites[a.second], group.sites[b.second]);
   });
-  places.erase(end, places.end());
-  std::erase(places, leader.place);
-  return places;
+  for (const auto& [hash, place] : std::span(places.begin(), end)) {
+    const Index row = problem.row_of(group.sites[place]);
+    if (row != leader) trials.push_back({contest, row});
+  }
+}
+
+/// Each contest's site with the lowest bound on any rank.
+std::vector<Trial> favourites(const CostProblem& problem, std::span<const Contest> contests,
+                              std::span<const CostGroup> groups) {
+  std::vector<Trial> own;
+  for (Index i = 0; i < groups.size(); ++i) {
+    const std::span sums(groups[i].sums, groups[i].sites.size());
+    if (sums.empty()) continue;
+    const auto least = std::ranges::min_element(sums);
+    own.push_back({i, problem.row_of(groups[i].sites[least - sums.begin()]), *least});
+  }
+  Leaders lowest(contests);
+  for (const Trial& trial : problem.peers.join(std::move(own))) lowest.offer(trial);
+  return lowest.trials();
 }
 
 }  // namespace
 
-double sum_of_costs(const CostProblem& problem, Indices clients, Index site) {
+ExactSum sum_of_costs(const CostProblem& problem, Indices clients, Index site) {
   constexpr std::size_t kBatch = 256;
   std::array<double, kBatch> costs;
   ExactSum sum;
@@ -67,39 +118,35 @@ double sum_of_costs(const CostProblem& problem, Indices clients, Index site) {
     problem.source().costs({part, {&site, 1}}, costs.data());
     for (std::size_t i = 0; i < part.size(); ++i) sum.add(problem.weights[part[i]] * costs[i]);
   }
-  return sum.value();
+  return sum;
 }
 
 std::vector<Index> most_central(const CostProblem& problem, std::span<const Contest> contests) {
+  if (contests.empty()) return {};
   std::size_t site_count = 0;
   for (const Contest& contest : contests) site_count += contest.sites.size();
   std::vector<double> bounds(site_count);
   std::vector<CostGroup> groups;
-  for (double* sums = bounds.data(); const auto& [clients, sites] : contests) {
-    groups.push_back({clients, sites, sums});
-    sums += sites.size();
+  for (double* sums = bounds.data(); const Contest& contest : contests) {
+    groups.push_back({contest.clients, contest.sites, sums});
+    sums += contest.sites.size();
   }
-  problem.session.bound_sums(groups, problem.weights);
+  if (problem.peers.is_alone()) {
+    problem.session.bound_sums(groups, problem.weights);
+  } else {
+    bound_sums_across_ranks(problem, contests, groups);
+  }
 
-  std::vector<Trial> trials;
-  std::vector<Trial> leaders;
-  for (std::size_t i = 0; i < groups.size(); ++i) {
-    const std::span sums(groups[i].sums, groups[i].sites.size());
-    trials.push_back({i, static_cast<std::size_t>(std::ranges::min_element(sums) - sums.begin())});
-    leaders.push_back({i, sums.size(), std::numeric_limits<double>::infinity()});
+  Leaders leaders(contests);
+  run_trials(problem, contests, favourites(problem, contests, groups), leaders);
+  std::vector<Trial> challengers;
+  for (Index i = 0; i < groups.size(); ++i) {
+    add_challengers(problem, i, groups[i], leaders, challengers);
   }
-  run_trials(problem, contests, std::exchange(trials, {}), leaders);
-  for (std::size_t i = 0; i < groups.size(); ++i) {
-    for (const std::size_t place : challengers(problem.source(), groups[i], leaders[i])) {
-      trials.push_back({i, place});
-    }
-  }
-  run_trials(problem, contests, std::move(trials), leaders);
+  run_trials(problem, contests, problem.peers.join(std::move(challengers)), leaders);
 
-  std::vector<Index> winners;
-  winners.reserve(leaders.size());
-  for (const Trial& leader : leaders)
-    winners.push_back(contests[leader.contest].sites[leader.place]);
+  std::vector<Index> winners(contests.size());
+  std::ranges::transform(leaders.trials(), winners.begin(), &Trial::row);
   return winners;
 }
 

@@ -44,8 +44,8 @@ auto query_rows(MatrixView points, MatrixView centers, const Distance& distance,
     reject("there are ", points.rows(), " rows; the limit for medoids is ", kMaxClients);
   }
   check_distance(distance, points.cols());
-  check_rows(points, distance.metric, kPointsName, /*is_fit=*/false, workers);
-  check_rows(centers, distance.metric, kCentersName, /*is_fit=*/false, workers);
+  check_points(points, distance.metric, /*is_fit=*/false, workers);
+  check_medoids(centers, distance.metric);
   Matrix widened;
   if (size_of(centers.type()) < size_of(points.type()))
     centers = widened = {points.type(), centers};

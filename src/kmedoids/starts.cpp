@@ -5,6 +5,7 @@
 
 #include "backend/seed_distances.hpp"
 #include "core/errors.hpp"
+#include "kmedoids/guests.hpp"
 #include "seeding/seeding.hpp"
 
 namespace nucleate {
@@ -15,62 +16,67 @@ std::vector<Index> as_indices(const Rows& rows) { return {rows.begin(), rows.end
 class CostsToSeeds final : public SeedSpace {
  public:
   explicit CostsToSeeds(const CostProblem& problem)
-      : problem_(problem), distances_(problem.clients(), problem.weights, problem.workers) {}
+      : problem_(problem),
+        distances_(problem.clients(), problem.weights, problem.workers, problem.peers) {}
 
   void add_seeds(const Rows& seeds) override {
+    set_candidates(seeds);
     double* const nearest = distances_.data();
-    problem_.session.near_pairs(problem_.session.all_clients(), nearest, as_indices(seeds),
-                                [&](Indices clients, Indices, const double* costs) {
-                                  for (std::size_t i = 0; i < clients.size(); ++i) {
-                                    nearest[clients[i]] = std::min(nearest[clients[i]], costs[i]);
-                                  }
-                                });
+    guests_->problem().session.near_pairs(problem_.session.all_clients(), nearest, guests_->sites(),
+                                          [&](Indices clients, Indices, const double* costs) {
+                                            for (std::size_t i = 0; i < clients.size(); ++i) {
+                                              nearest[clients[i]] =
+                                                  std::min(nearest[clients[i]], costs[i]);
+                                            }
+                                          });
     // Whatever a seed costs itself, it must not be drawn again.
-    for (const std::size_t seed : seeds) nearest[seed] = 0;
+    for (const Index seed : rows_) {
+      if (problem_.peers.owns(seed)) nearest[problem_.client_of(seed)] = 0;
+    }
     distances_.rescale();
   }
 
-  std::vector<Draw> draw(std::span<const std::uint64_t> random_bits) override {
-    return distances_.draw(random_bits);
-  }
-  std::vector<SampledRow> sample(std::size_t size, std::uint64_t random_bits) override {
-    return distances_.sample(size, random_bits);
+  const SeedDistances& distances() const override { return distances_; }
+
+  void set_candidates(const Rows& rows) override {
+    guests_.reset();
+    rows_ = as_indices(rows);
+    guests_.emplace(problem_, rows_);
   }
 
-  std::vector<std::uint64_t> gains(std::span<const Draw> draws,
-                                   std::span<const SampledRow> sample) override {
-    const Rows candidates = rows_of(draws);
-    std::vector<Index> sites = as_indices(candidates);
+  std::vector<std::uint64_t> gains(std::span<const SampledRow> sample) override {
+    const Indices candidates = guests_->sites();
+    std::vector<Index> sites(candidates.begin(), candidates.end());
     std::ranges::sort(sites);
     sites.erase(std::unique(sites.begin(), sites.end()), sites.end());
     masses_.resize(problem_.clients());
-    gains_.resize(problem_.clients());
+    gains_.resize(guests_->problem().source().sites());
     std::vector<Index> clients;
-    for (const auto [row, mass] : sample) {
+    for (const auto [row, mass] : own_part(sample, problem_.peers)) {
       clients.push_back(static_cast<Index>(row));
       masses_[row] = mass;
     }
     for (const Index site : sites) gains_[site] = 0;
     const double* const nearest = distances_.data();
-    problem_.session.near_pairs(
-        clients, nearest, sites, [&](Indices rows, Indices at, const double* costs) {
-          for (std::size_t i = 0; i < rows.size(); ++i) {
-            if (costs[i] >= nearest[rows[i]]) continue;
-            gains_[at[i]] += mass_removed(masses_[rows[i]], nearest[rows[i]], costs[i]);
-          }
-        });
+    const auto credit = [&](Indices rows, Indices at, const double* costs) {
+      for (std::size_t i = 0; i < rows.size(); ++i) {
+        if (costs[i] >= nearest[rows[i]]) continue;
+        gains_[at[i]] += mass_removed(masses_[rows[i]], nearest[rows[i]], costs[i]);
+      }
+    };
+    if (!clients.empty()) guests_->problem().session.near_pairs(clients, nearest, sites, credit);
     std::vector<std::uint64_t> gains(candidates.size());
-    std::ranges::transform(candidates, gains.begin(), [&](std::size_t row) { return gains_[row]; });
+    std::ranges::transform(candidates, gains.begin(), [&](Index site) { return gains_[site]; });
+    problem_.peers.add_up(gains);
     return gains;
   }
 
   double nearest(std::span<const Draw> draws, std::size_t place,
                  std::span<const std::size_t> others) const override {
-    const std::size_t row = draws[place].row;
     double limit = draws[place].distance;
     for (const std::size_t other : others) {
-      const std::size_t seed = draws[other].row;
-      limit = std::min(limit, row == seed ? 0 : problem_.source().cost(row, seed));
+      limit =
+          std::min(limit, rows_[place] == rows_[other] ? 0 : guests_->cost_between(place, other));
     }
     return limit;
   }
@@ -78,6 +84,8 @@ class CostsToSeeds final : public SeedSpace {
  private:
   const CostProblem& problem_;
   SeedDistances distances_;
+  std::vector<Index> rows_;
+  std::optional<Guests> guests_;
   std::vector<std::uint64_t> masses_;
   std::vector<std::uint64_t> gains_;
 };
@@ -97,14 +105,14 @@ std::vector<Index> filled_up(std::vector<Index> medoids, std::size_t count) {
 
 std::vector<Index> random_medoids(const CostProblem& problem, std::size_t count, Random random) {
   return filled_up(as_indices(draw_by_weight(problem.weights, problem.clients(), count, random,
-                                             problem.workers)),
+                                             problem.workers, problem.peers)),
                    count);
 }
 
 std::vector<Index> spread_medoids(const CostProblem& problem, std::size_t count, bool greedy,
                                   Random random) {
   CostsToSeeds space(problem);
-  const SeedingPlan plan{problem.weights, problem.clients(), count, greedy};
+  const SeedingPlan plan{problem.weights, problem.clients(), count, greedy, problem.peers};
   return filled_up(as_indices(draw_by_distance(plan, space, random, problem.workers)), count);
 }
 

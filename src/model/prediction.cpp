@@ -24,8 +24,9 @@ Matrix with_columns(MatrixView matrix, const Indices& cols) {
   Matrix part(matrix.type(), matrix.rows(), cols.size());
   with_element_type(matrix.type(), [&]<class T>(T) {
     for (std::size_t row = 0; row < matrix.rows(); ++row) {
+      const T* values = fetch_row<T>(matrix, row);
       std::ranges::transform(cols, mutable_row_of<T>(part, row),
-                             [&](std::size_t col) { return row_of<T>(matrix, row)[col]; });
+                             [&](std::size_t col) { return values[col]; });
     }
   });
   return part;
@@ -37,8 +38,9 @@ Labels nearest_despite_blanks(const Model& model, MatrixView points, const Execu
   Indices present;
   for (std::size_t row = 0; row < points.rows(); ++row) {
     present.clear();
+    const MatrixView values(fetch_row(points, row), points.type(), 1, points.cols());
     for (std::size_t col = 0; col < points.cols(); ++col) {
-      if (!std::isnan(points(row, col))) present.push_back(col);
+      if (!std::isnan(values(0, col))) present.push_back(col);
     }
     rows_by_columns[present].push_back(row);
   }
@@ -60,10 +62,13 @@ Labels predict(const Model& model, MatrixView points, bool has_blanks, const Exe
            model.columns.positions.size());
   }
   if (points.gpu()) reject("a model takes rows on the host");
-  if (model.centers.rows() == 0)
-    return nearest_medoids(CostMatrix(points), model.medoids, {}, execution).labels;
-  Matrix scaled;
-  if (!model.scaling.offsets.empty()) points = scaled = model.scaling.apply(points);
+  if (model.centers.rows() == 0) {
+    const Matrix copy = points.is_plain() ? Matrix() : Matrix(points.type(), points);
+    const CostMatrix costs(points.is_plain() ? points : copy.view());
+    return nearest_medoids(costs, model.medoids, {}, execution).labels;
+  }
+  std::optional<ScaledRows> scaled;
+  if (!model.scaling.offsets.empty()) points = scaled.emplace(points, model.scaling);
   if (has_blanks && model.distance.metric != Metric::gower)
     return nearest_despite_blanks(model, points, execution);
   return nearest(model, points, model.centers, execution);

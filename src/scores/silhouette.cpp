@@ -182,7 +182,7 @@ double silhouette_score(MatrixView points, std::span<const std::int32_t> labels,
   const OnHost on_host(points);
   points = on_host;
   const Metric metric = options.distance.metric;
-  check_rows(points, metric, kPointsName, /*is_fit=*/true, workers);
+  check_points(points, metric, /*is_fit=*/true, workers);
   const Distance distance =
       options.distance.ranges.empty() ? fit_distance(points, metric, {}) : options.distance;
   const Members members(labels, points.rows(), options.sample_size, options.seed);

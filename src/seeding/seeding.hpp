@@ -13,11 +13,9 @@ namespace nucleate {
 
 using Rows = std::vector<std::size_t>;
 
-/// Different rows, drawn in proportion to their weights.
+/// Different rows, drawn in proportion to their weights. `rows` counts this rank's.
 Rows draw_by_weight(const Weights& weights, std::size_t rows, std::size_t count, Random random,
-                    Workers& workers);
-
-Rows rows_of(std::span<const Draw> draws);
+                    Workers& workers, const Peers& peers = {});
 
 /// Rows under some distance. The operations are those of `Session`, by row.
 class SeedSpace {
@@ -25,23 +23,25 @@ class SeedSpace {
   virtual ~SeedSpace() = default;
 
   virtual void add_seeds(const Rows& seeds) = 0;
-  virtual std::vector<Draw> draw(std::span<const std::uint64_t> random_bits) = 0;
-  virtual std::vector<SampledRow> sample(std::size_t size, std::uint64_t random_bits) = 0;
-  /// The candidates are the last draws.
-  virtual std::vector<std::uint64_t> gains(std::span<const Draw> draws,
-                                           std::span<const SampledRow> sample) = 0;
-  /// Among the last draws, by their places: the least of one's own distance and those to some
-  /// others.
+  virtual const SeedDistances& distances() const = 0;
+  /// The rows that the next two are asked about.
+  virtual void set_candidates(const Rows& rows) = 0;
+  virtual std::vector<std::uint64_t> gains(std::span<const SampledRow> sample) = 0;
+  /// By their places: the least of a candidate's own distance and those to some others.
   virtual double nearest(std::span<const Draw> draws, std::size_t place,
                          std::span<const std::size_t> others) const = 0;
 };
 
 struct SeedingPlan {
   const Weights& weights;
-  std::size_t rows;
+  std::size_t own_rows;
   std::size_t seeds;
   /// Whether each seed is the best of a few draws, and not the first.
   bool greedy;
+  Peers peers = {};
+  std::size_t most_candidates = kMaxSeedBatch;
+
+  std::size_t rows() const { return peers.all_rows(own_rows); }
 };
 
 /// k-means++ (Arthur and Vassilvitskii, 2007): rows are drawn in proportion to their weighted

@@ -9,7 +9,6 @@
 #include "core/buffer.hpp"
 #include "core/sorting.hpp"
 #include "core/typed_rows.hpp"
-#include "core/validation.hpp"
 
 namespace nucleate {
 namespace {
@@ -28,7 +27,7 @@ class UnitBox {
       double* high = &highs[range.worker * stride];
       with_element_type(points.type(), [&]<class T>(T) {
         for (const Keyed& item : rows.subspan(range.begin, range.size())) {
-          const T* values = row_of<T>(points, item.row);
+          const T* values = fetch_row<T>(points, item.row);
           for (std::size_t col = 0; col < cols; ++col) {
             low[col] = std::min<double>(low[col], values[col]);
             high[col] = std::max<double>(high[col], values[col]);
@@ -49,8 +48,9 @@ class UnitBox {
   std::size_t cols() const { return std::max<std::size_t>(sides_.size(), 1); }
 
   void scale(std::size_t row, std::span<double> out) const {
+    const MatrixView values(fetch_row(points_, row), points_.type(), 1, points_.cols());
     for (std::size_t i = 0; i < sides_.size(); ++i) {
-      out[i] = (points_(row, sides_[i].col) - sides_[i].low) / sides_[i].length;
+      out[i] = (values(0, sides_[i].col) - sides_[i].low) / sides_[i].length;
     }
   }
 
@@ -107,12 +107,12 @@ void cut_evenly(std::vector<std::size_t>& starts, std::size_t end, std::size_t p
 
 Groups group_by_landmarks(MatrixView points, const Weights& weights, const Compression& compression,
                           std::size_t usual_rows, Workers& workers) {
-  check_values(points, magnitudes_of(points, workers), kPointsName);
   const Buffer<Keyed> memory(points.rows());
   std::size_t size = 0;
   for (std::size_t row = 0; row < points.rows(); ++row) {
     if (weights[row] > 0) memory[size++].row = row;
   }
+  if (size == 0) return {{}, {0}};
   const std::span items(memory.data(), size);
   const bool is_open = compression.n_subclusters == 0;
   const std::size_t count = is_open ? ceil_div(size, usual_rows) : compression.n_subclusters;

@@ -24,7 +24,8 @@ struct Groups {
 /// Working memory for each row.
 inline constexpr std::size_t kGroupingBytes = 32;
 
-/// Also checks the values. `usual_rows` is the size to aim for if the count is left open.
+/// The values must have been checked. `usual_rows` is the size to aim for if the count is left
+/// open.
 Groups group_by_landmarks(MatrixView points, const Weights& weights, const Compression& compression,
                           std::size_t usual_rows, Workers& workers);
 

@@ -38,7 +38,7 @@ Compressed fit_group(const Job& job, Random random, Session& session, Workers& w
   const KMeansOptions to_convergence{.tol = 0};
   // With so few rows to a centre, trying several for each seed is dear and gains little.
   Matrix seeds = seed_kmeans_plus_plus(job, /*greedy=*/false, random, session, workers);
-  KMeansResult fit = Lloyd(job, to_convergence, session, workers).run(std::move(seeds));
+  KMeansResult fit = Lloyd(job, to_convergence, session, workers).run({std::move(seeds)});
   Compressed local{std::move(fit.centers), std::vector<double>(job.n_clusters)};
   for (std::size_t row = 0; row < fit.labels.size(); ++row) {
     local.weights[fit.labels[row]] += job.weights[row];
@@ -67,12 +67,13 @@ Compressed join(MatrixView points, const std::vector<Compressed>& locals) {
 }  // namespace
 
 Compressed local_centers(MatrixView points, const Weights& weights, const CompressOptions& options,
-                         std::size_t usual_centers, Workers& workers) {
+                         std::size_t usual_centers, Workers& workers, const Peers& peers) {
   const Compression& compression = options.compression;
   const std::size_t max_memory = options.execution.max_memory;
   check_compression(compression);
   check_budget(max_memory, kGroupingBytes * points.rows());
   workers.report({"grouping"});
+  checked_magnitudes(points, /*checks_scale=*/true, peers, workers);
   const auto usual_rows = static_cast<std::size_t>(std::min(
       static_cast<double>(usual_centers) * compression.ratio, static_cast<double>(points.rows())));
   const Groups groups = group_by_landmarks(points, weights, compression, usual_rows, workers);

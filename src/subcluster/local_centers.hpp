@@ -9,9 +9,9 @@
 namespace nucleate {
 
 /// Groups the rows, and runs k-means in each group. If the number of groups is left open, each gets
-/// about `usual_centers`. `options.weights` is not read.
+/// about `usual_centers`. `options.weights` is not read. Peers only share the check of the values.
 Compressed local_centers(MatrixView points, const Weights& weights, const CompressOptions& options,
-                         std::size_t usual_centers, Workers& workers);
+                         std::size_t usual_centers, Workers& workers, const Peers& peers = {});
 
 /// The memory that they take.
 std::size_t bytes_of(const Compressed& compressed);

@@ -9,8 +9,9 @@ else()
 endif()
 
 add_executable(nucleate_tests
-  ascend_test.cpp conformance_test.cpp core_test.cpp cost_conformance_test.cpp kmeans_test.cpp
-  kmedoids_test.cpp line_test.cpp lloyd_test.cpp search_test.cpp subcluster_test.cpp)
+  ascend_test.cpp checkpoint_test.cpp conformance_test.cpp core_test.cpp cost_conformance_test.cpp
+  kmeans_test.cpp kmedoids_test.cpp line_test.cpp lloyd_test.cpp rows_test.cpp search_test.cpp
+  spread_test.cpp subcluster_test.cpp)
 target_include_directories(nucleate_tests PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_compile_options(nucleate_tests PRIVATE ${NUCLEATE_WARNINGS} -O1)
 target_link_libraries(nucleate_tests PRIVATE nucleate GTest::gtest_main)

@@ -28,6 +28,7 @@ struct Path {
   std::string description;
   std::size_t threads;
   std::function<std::unique_ptr<Session>(const Job&, Workers&)> open;
+  bool reads_rows = false;  ///< Through a reader, and not in place.
 };
 
 const Path kReference{"reference", 1, reference::open_session};
@@ -37,7 +38,8 @@ std::vector<Path> paths(const InstructionSet& set, std::size_t cols, std::uint64
   if (set.kernels == nullptr) {
     const std::string device = trial_of(set, seed);
     return {{device, 2,
-             [=](const Job& job, Workers& workers) { return open_session(job, device, workers); }}};
+             [=](const Job& job, Workers& workers) { return open_session(job, device, workers); },
+             seed % 3 == 0}};
   }
   const cpu::Kernels& kernels = *set.kernels;
   std::vector methods{Method::pairs, Method::lanes, Method::product_lanes, Method::product_lanes,
@@ -47,10 +49,12 @@ std::vector<Path> paths(const InstructionSet& set, std::size_t cols, std::uint64
   std::vector<Path> all;
   const auto add = [&](const std::string& name, const cpu::Overrides& overrides) {
     const std::size_t threads = std::array{1, 2, 3, 8}[(seed + all.size()) % 4];
-    all.push_back({concat(name, ", ", threads, " threads"), threads,
+    const bool reads_rows = (seed + all.size()) % 3 == 0;
+    all.push_back({concat(name, ", ", threads, " threads", reads_rows ? ", a reader" : ""), threads,
                    [&kernels, overrides](const Job& job, Workers& workers) {
                      return cpu::open_session(job, kernels, workers, overrides);
-                   }});
+                   },
+                   reads_rows});
   };
   add("the plan", {});
   for (const Method method : methods) {
@@ -78,9 +82,25 @@ Workers eager_workers(const Path& path) {
   return Workers({.n_threads = path.threads}, Workers::kWorthAThread / 100);
 }
 
+class Copier final : public RowReader {
+ public:
+  explicit Copier(MatrixView rows)
+      : RowReader(rows.type(), rows.rows(), rows.cols(), size_of(rows.type())), rows_(rows) {}
+
+  const void* read(std::size_t first, std::size_t count, void* room) const override {
+    copy_rows(slice(rows_, first, count), type(), room);
+    return room;
+  }
+  MatrixView on(const Path& path) const { return path.reads_rows ? view() : rows_; }
+
+ private:
+  MatrixView rows_;
+};
+
 KMeansResult fit(MatrixView points, const KMeansOptions& options, const Path& path) {
+  const Copier copier(points);
   const Weights weights(options.weights, points.rows());
-  const Job job{points, weights, Purpose::fit, options.n_clusters, points.type(), 0};
+  const Job job{copier.on(path), weights, Purpose::fit, options.n_clusters, points.type(), 0};
   Workers workers = eager_workers(path);
   return best_of_restarts(job, options, path.open(job, workers).get(), workers);
 }
@@ -106,7 +126,8 @@ Answers query(const Problem& problem, const Path& path) {
   const auto type = std::max(problem.points.type(), problem.centers.type());
   const Matrix centers(type, problem.centers);
   const Weights weights(problem.weights, problem.points.rows());
-  const Job job{problem.points, weights, Purpose::query, centers.rows(), type, 0};
+  const Copier copier(problem.points);
+  const Job job{copier.on(path), weights, Purpose::query, centers.rows(), type, 0};
   Workers workers = eager_workers(path);
   const auto session = path.open(job, workers);
   Matrix all(problem.points.type(), problem.points.rows(), centers.rows());

@@ -44,7 +44,7 @@ TEST(ReferenceDistance, AddsInSixteenLanes) {
 
 double mean_after(const std::vector<double>& values, std::initializer_list<std::size_t> removed) {
   const MatrixView points(values.data(), values.size(), 1);
-  ClusterSums sums(SumFormat(points, magnitudes_of(points), Weights()), 1);
+  ClusterSums sums(SumFormat(points, magnitudes_of(points), Weights(), points.rows()), 1);
   for (std::size_t row = 0; row < values.size(); ++row) sums.add_row(0, points, row, 1);
   for (const std::size_t row : removed) sums.add_row(0, points, row, -1);
   Matrix mean(ElementType::float64, 1, 1);
@@ -73,7 +73,8 @@ TEST(Sampler, PicksInProportionToMass) {
   const Sampler sampler(
       masses.size(), [&](std::size_t row) { return masses[row]; }, workers);
   std::vector<int> counts(masses.size());
-  for (const std::uint64_t bits : Random(1).next(4000)) ++counts[sampler.draw(bits).row];
+  for (const std::uint64_t bits : Random(1).next(4000))
+    ++counts[sampler.draw_own(bits).value().row];
   EXPECT_EQ(counts[3] + counts[70], 4000);
   EXPECT_NEAR(counts[3], 1000, 100);
 

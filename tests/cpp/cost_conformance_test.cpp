@@ -46,7 +46,8 @@ void expect_bounded_sums(const CostProblem& problem, Indices sites) {
   const CostGroup group{problem.session.all_clients(), sites, bounds.data()};
   problem.session.bound_sums({&group, 1}, problem.weights);
   for (std::size_t i = 0; i < sites.size(); ++i) {
-    ASSERT_LE(bounds[i], sum_of_costs(problem, group.clients, sites[i])) << "site " << sites[i];
+    ASSERT_LE(bounds[i], sum_of_costs(problem, group.clients, sites[i]).value())
+        << "site " << sites[i];
   }
 }
 

@@ -12,7 +12,7 @@ namespace {
 class ContrarySession final : public Session {
  public:
   explicit ContrarySession(const Job& job)
-      : points_(job.points), sums_(SumFormat(points_, magnitudes_of(points_), job.weights), 2) {}
+      : points_(job.points), sums_(SumFormat(points_, magnitudes_of(points_), job.weights, 2), 2) {}
 
   void assign(MatrixView centers) override {
     labels_ = centers(0, 0) < centers(1, 0) ? std::vector{1, 0} : std::vector{0, 1};
@@ -27,12 +27,9 @@ class ContrarySession final : public Session {
   std::string_view device() const override { return {}; }
   std::span<const std::int32_t> labels() override { return {}; }
   void add_seeds(MatrixView /*seeds*/) override {}
-  std::vector<Draw> draw(std::span<const std::uint64_t> /*bits*/) override { return {}; }
+  const SeedDistances& seed_distances() const override { std::abort(); }
   std::vector<std::uint64_t> gains(MatrixView /*candidates*/,
                                    std::span<const SampledRow> /*sample*/) override {
-    return {};
-  }
-  std::vector<SampledRow> sample(std::size_t /*size*/, std::uint64_t /*bits*/) override {
     return {};
   }
   FarRows farthest(MatrixView /*centers*/, std::size_t count) override { return FarRows(count); }
@@ -55,7 +52,7 @@ TEST(Lloyd, StopsAtATwoStepCycleAndLabelsOnceMore) {
   const KMeansOptions options{.n_clusters = 2, .tol = 0};
   ContrarySession session(job);
   Workers workers({});
-  const KMeansResult result = Lloyd(job, options, session, workers).run({points.type(), points});
+  const KMeansResult result = Lloyd(job, options, session, workers).run({{points.type(), points}});
   EXPECT_EQ(result.stop_reason, StopReason::cycle);
   EXPECT_EQ(result.n_iter, 2);
   EXPECT_EQ(result.labels, (std::vector{1, 0}));

@@ -8,8 +8,8 @@ find_package(ZLIB REQUIRED)
 
 set(root ${PROJECT_SOURCE_DIR}/../..)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${root}/src/io/*.cpp)
-list(FILTER sources EXCLUDE REGEX "/(in|out)put.cpp")
-foreach(name buffer cpu_allowance matrix names thread_team workers)
+list(FILTER sources EXCLUDE REGEX "/(input|output|shards).cpp")
+foreach(name buffer cpu_allowance names rows/matrix rows/stored_rows thread_team workers)
   list(APPEND sources ${root}/src/core/${name}.cpp)
 endforeach()
 

@@ -22,9 +22,13 @@ def public_data():
 
 
 @pytest.fixture
-def cli(tmp_path):
+def program():
+    return os.environ.get("NUCLEATE_CLI", ROOT / "build" / "native" / "bin" / "nucleate")
+
+
+@pytest.fixture
+def cli(program, tmp_path):
     """Runs the command line in a scratch folder, and checks its exit status."""
-    program = os.environ.get("NUCLEATE_CLI", ROOT / "build" / "native" / "bin" / "nucleate")
 
     def run(*args, status=0, **options):
         command = [program, *map(str, args)]

@@ -6,7 +6,6 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
-import scipy.sparse
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
@@ -20,7 +19,9 @@ REASON = "repeating a row changes the random draws, as in scikit-learn's KMeans"
 @pytest.mark.filterwarnings("ignore:Number of distinct")
 @parametrize_with_checks(
     [KMeans(), SubclusterKMeans()],
-    expected_failed_checks=lambda _: {"check_sample_weight_equivalence_on_dense_data": REASON},
+    expected_failed_checks=lambda _: {
+        f"check_sample_weight_equivalence_on_{kind}_data": REASON for kind in ("dense", "sparse")
+    },
 )
 def test_estimator_checks(estimator, check):
     check(estimator)
@@ -152,11 +153,6 @@ def test_a_failed_fit_keeps_the_old_columns(rng):
 def test_values_whose_squares_underflow_are_refused():
     with pytest.raises(ValueError, match="rescale"):
         fit(np.eye(5) * 1e-200)
-
-
-def test_sparse_input_is_refused():
-    with pytest.raises(TypeError, match="Sparse"):
-        fit(scipy.sparse.eye(5, format="csr"))
 
 
 @pytest.mark.parametrize(

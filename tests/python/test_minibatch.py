@@ -12,7 +12,8 @@ from oracle import assert_self_consistent, fitted_bytes
 @parametrize_with_checks(
     [MiniBatchKMeans(3)],
     expected_failed_checks=lambda _: {
-        "check_sample_weight_equivalence_on_dense_data": "draws differ, as in scikit-learn"
+        f"check_sample_weight_equivalence_on_{kind}_data": "draws differ, as in scikit-learn"
+        for kind in ("dense", "sparse")
     },
 )
 def test_is_a_scikit_learn_estimator(estimator, check):

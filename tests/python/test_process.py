@@ -206,3 +206,23 @@ def test_a_matrix_is_neither_copied_nor_expanded(shape):
         print((status("VmHWM") - before) / D.nbytes)
     """)
     assert float(grown) < 0.5
+
+
+@linux_only
+@pytest.mark.parametrize("model", ["KMeans(50)", "KMeans(50, algorithm='lloyd', metric='cosine')"])
+@pytest.mark.parametrize(
+    "X", ["stored", "stored.view('f2')", "stored[:, ::2]", "stored.T.copy().T"]
+)
+def test_narrow_and_strided_rows_are_not_copied(X, model):
+    [grown] = run_alone(f"""
+        stored = rng.integers(0, 60, (60000, 512), dtype="u1")
+        X = {X}
+        X.flags.writeable = False
+        model = {model}.set_params(max_iter=3, max_memory=16e6)
+        model.fit(X[:500])  # Brings the code into memory.
+        open("/proc/self/clear_refs", "w").write("5")
+        before = status("VmRSS")
+        model.fit(X).score(X)
+        print(status("VmHWM") - before)
+    """)
+    assert int(grown) <= 16e6

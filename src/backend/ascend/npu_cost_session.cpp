@@ -41,7 +41,7 @@ class NpuCostSession final : public AssistedCostSession {
   }
 
   bool sum_bounds(std::span<const CostGroup> groups, const Weights& weights) override {
-    return opens() && npu_->sum_distances(groups, weights);
+    return rows().is_square() && opens() && npu_->sum_distances(groups, weights);
   }
 
   /// On first use, since some searches need only the host and the k-means engine. It is only a

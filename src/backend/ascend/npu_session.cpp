@@ -12,7 +12,7 @@ namespace {
 double distance_between(MatrixView a, std::size_t i, MatrixView b, std::size_t j) {
   return with_element_type(a.type(), [&]<class A>(A) {
     return with_element_type(b.type(), [&]<class B>(B) {
-      return reference_distance(row_of<A>(a, i), row_of<B>(b, j), a.cols());
+      return reference_distance(fetch_row<A>(a, i), row_of<B>(b, j), a.cols());
     });
   });
 }

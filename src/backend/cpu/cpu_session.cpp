@@ -36,13 +36,7 @@ class CpuSession final : public Session {
     seeder_->add_seeds(seeds);
   }
 
-  std::vector<Draw> draw(std::span<const std::uint64_t> random_bits) override {
-    return seeder_->distances().draw(random_bits);
-  }
-
-  std::vector<SampledRow> sample(std::size_t size, std::uint64_t random_bits) override {
-    return seeder_->distances().sample(size, random_bits);
-  }
+  const SeedDistances& seed_distances() const override { return seeder_->distances(); }
 
   std::vector<std::uint64_t> gains(MatrixView candidates,
                                    std::span<const SampledRow> sample) override {

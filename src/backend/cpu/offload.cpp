@@ -27,7 +27,7 @@ class OffloadedAssigner final : public Assigner {
     store_.workers().for_ranges({labels_.size(), job.points.cols() / 4 + 2}, [&](Range rows) {
       for (std::size_t row = rows.begin; row < rows.end; ++row) {
         if (labels_[row] == before_[row]) continue;
-        sums_->move(row_of<T>(job.points, row), job.weights[row], before_[row], labels_[row],
+        sums_->move(fetch_row<T>(job.points, row), job.weights[row], before_[row], labels_[row],
                     rows.worker);
       }
     });

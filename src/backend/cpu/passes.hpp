@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "backend/seed_distances.hpp"
+#include "backend/session.hpp"
 #include "core/buffer.hpp"
 
 namespace nucleate::cpu {

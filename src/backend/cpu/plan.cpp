@@ -26,6 +26,7 @@ void choose_methods(const Job& job, const Kernels& kernels, const Costs& costs,
     if (job.top > 1 && !uses_panels(*method)) *method = Method::float_panels;
   }
   plan.use_cohorts = plan.method == Method::product_lanes && job.purpose == Purpose::fit &&
+                     job.points.is_plain() &&
                      overrides.use_cohorts.value_or(costs.favours_cohorts());
   const bool can_seed = uses_panels(plan.method) || plan.method == Method::product_lanes;
   plan.seeding_method = overrides.method && can_seed ? plan.method : costs.for_seeding();
@@ -66,7 +67,8 @@ WorkspaceShape workspace_shape(const Job& job, const Plan& plan, unsigned halvin
       .cols = job.points.cols(),
       .code_bytes = plan.code_sizes.row_bytes,
       .transposed_bytes = lane_bytes * (job.points.cols() + 1),
-      .converted_bytes = job.points.type() == job.center_type ? 0 : row_bytes};
+      .converted_bytes =
+          job.points.is_plain() && job.points.type() == job.center_type ? 0 : row_bytes};
 }
 
 /// What the job needs whatever the plan, apart from the workspaces.
@@ -163,7 +165,7 @@ Plan make_plan(const Job& job, const Kernels& kernels, std::size_t sum_bytes, st
   // Cohorts are a copy of short rows, and gain enough to be allowed that by default.
   const std::size_t cohorts = cohort_bytes(job, kernels, threads);
   const bool cohorts_fit =
-      job.points.rows() <= BoxTree::kMaxRows &&
+      job.points.is_plain() && job.points.rows() <= BoxTree::kMaxRows &&
       (job.max_memory == 0 ? cohorts <= std::max(2 * input_bytes, 256 * kMiB)
                            : essential + cohorts + 2 * threads * kMiB <= job.max_memory);
   Plan plan;
@@ -171,7 +173,7 @@ Plan make_plan(const Job& job, const Kernels& kernels, std::size_t sum_bytes, st
   plan.threads = threads;
   plan.workspace = workspace_shape(job, plan, 0);
 
-  std::size_t spare = std::max(input_bytes / 5 * 2, 256 * kMiB);
+  std::size_t spare = default_cache_bytes(job.points);
   if (job.max_memory != 0) {
     constexpr unsigned kMostHalvings = 4;
     const std::size_t least = essential + workspace_shape(job, plan, kMostHalvings).bytes();

@@ -1,6 +1,7 @@
 #include "backend/cpu/row_store.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <numeric>
 
@@ -10,6 +11,23 @@
 #include "core/validation.hpp"
 
 namespace nucleate::cpu {
+namespace {
+
+/// The rows of a block that a kernel has asked for.
+template <class T>
+struct Demand {
+  MatrixView rows;
+  T* room;  ///< Null if all have been read.
+  std::size_t count = 0;
+
+  static void supply(void* context, std::uint32_t row) {
+    auto& self = *static_cast<Demand*>(context);
+    ++self.count;
+    if (self.room != nullptr) convert_row(self.rows, row, self.room + row * self.rows.cols());
+  }
+};
+
+}  // namespace
 
 template <class T>
 RowStore<T>::RowStore(const Job& job, const Kernels& kernels, Workers& workers,
@@ -27,7 +45,7 @@ RowStore<T>::RowStore(const Job& job, const Kernels& kernels, Workers& workers,
     if (!job.is_derived) check_values(job.points, found, kPointsName);
     rows_checked_ = true;
     set_unit(found);
-    sum_format_.emplace(job.points, found, job.weights);
+    sum_format_ = sum_format_of(job, found);
     sum_bytes = sum_format_->record_size() * job.n_clusters * sizeof(double);
   }
   plan_ = make_plan(job, kernels, sum_bytes, workers.count(), overrides);
@@ -41,15 +59,6 @@ const TypedKernels<T>& RowStore<T>::screens() const {
     return kernels_.screen_floats;
   } else {
     return kernels_.screen_doubles;
-  }
-}
-
-template <class T>
-const ExactKernels<T>& RowStore<T>::exact() const {
-  if constexpr (std::is_same_v<T, float>) {
-    return *kernels_.exact_floats;
-  } else {
-    return *kernels_.exact_doubles;
   }
 }
 
@@ -75,8 +84,10 @@ Magnitudes RowStore<T>::scan_magnitudes() {
   const MatrixView points = job_.points;
   std::vector found(workers_.count(), kNoMagnitudes);
   workers_.for_ranges({points.rows(), points.cols() / 2 + 1}, [&](Range rows) {
-    const RowBlock<T> block{row_of<T>(points, rows.begin), points.stride(), rows.size()};
-    found[rows.worker] = merged(found[rows.worker], exact().magnitudes(block, points.cols()));
+    for_plain_tiles(slice(points, rows.begin, rows.size()), [&](std::size_t, MatrixView tile) {
+      const RowBlock<T> block{row_of<T>(tile, 0), tile.stride(), tile.rows()};
+      found[rows.worker] = merged(found[rows.worker], exact().magnitudes(block, points.cols()));
+    });
   });
   for (const Magnitudes part : found) found.front() = merged(found.front(), part);
   return found.front();
@@ -120,8 +131,11 @@ RowBlock<T> RowStore<T>::read(std::size_t first, std::size_t count, std::size_t 
                               std::size_t worker) {
   const MatrixView points = job_.points;
   RowBlock<T> block{};
-  if (points.type() == kElementType<T>) {
+  if (points.type() == kElementType<T> && points.is_plain()) {
     block = {row_of<T>(points, first), points.stride() * step, count};
+  } else if (points.type() == kElementType<T> && step == 1) {
+    const MatrixView rows = plain_rows(slice(points, first, count), workspace(worker).converted());
+    block = {row_of<T>(rows, 0), points.cols(), count};
   } else {
     T* converted = static_cast<T*>(workspace(worker).converted());
     for (std::size_t i = 0; i < count; ++i) {
@@ -136,17 +150,20 @@ RowBlock<T> RowStore<T>::read(std::size_t first, std::size_t count, std::size_t 
 }
 
 template <class T>
+std::size_t RowStore<T>::block_rows(std::size_t cycles_per_row) const {
+  // A block that is checked or converted first should still be in the cache when it is used.
+  constexpr std::size_t kCachedBytes = 256 << 10;
+  const bool is_read_twice = !rows_checked_ || !job_.points.is_plain();
+  if (!is_read_twice || cycles_per_row >= 2 * space_.cols) return plan_.workspace.block_rows;
+  return std::min(plan_.workspace.block_rows, ceil_div(kCachedBytes, space_.cols * sizeof(T)));
+}
+
+template <class T>
 void RowStore<T>::for_blocks(std::size_t cycles_per_row,
                              const std::function<void(Range, RowBlock<T>)>& body) {
-  // A block that is checked first should still be in the cache when it is used.
-  constexpr std::size_t kCheckedBytes = 256 << 10;
-  std::size_t block_rows = plan_.workspace.block_rows;
-  if (!rows_checked_ && cycles_per_row < 2 * space_.cols) {
-    block_rows = std::min(block_rows, ceil_div(kCheckedBytes, space_.cols * sizeof(T)));
-  }
-  workers_.for_ranges({job_.points.rows(), cycles_per_row, block_rows}, [&](Range rows) {
-    body(rows, read(rows.begin, rows.size(), 1, rows.worker));
-  });
+  workers_.for_ranges(
+      {job_.points.rows(), cycles_per_row, block_rows(cycles_per_row)},
+      [&](Range rows) { body(rows, read(rows.begin, rows.size(), 1, rows.worker)); });
   rows_checked_ = true;
 }
 
@@ -169,15 +186,25 @@ Tally RowStore<T>::scan(Method method, const Centers<T>& centers, Coverage cover
                       (codes_filled_ || coverage == Coverage::all_rows);
   if (cached && codes_.empty()) codes_ = Buffer<std::byte>(job_.points.rows() * code_bytes);
 
+  // Bounds settle most rows unread, so those that are not plain are read as they are asked for.
+  const bool is_asked = coverage == Coverage::some_rows && !job_.points.is_plain();
+  const bool reads_singly = is_asked && demand_ < 0.2;
+  std::atomic<std::size_t> asked = 0;
   std::vector<Tally> tallies(workers_.count());
-  for_blocks(costs_.row(method, centers.count) + more_cycles_per_row,
-             [&](Range rows, RowBlock<T> block) {
-               Scan<T> scan = empty_scan(method, centers, rows.worker);
-               scan.rows = block;
-               if (cached)
-                 scan.codes = {codes_.data() + rows.begin * code_bytes, codes_filled_, code_bytes};
-               tallies[rows.worker] = tallies[rows.worker] + body(rows, scan);
-             });
+  const std::size_t cycles = costs_.row(method, centers.count) + more_cycles_per_row;
+  workers_.for_ranges({job_.points.rows(), cycles, block_rows(cycles)}, [&](Range rows) {
+    Scan<T> scan = empty_scan(method, centers, rows.worker);
+    T* room = reads_singly ? static_cast<T*>(workspace(rows.worker).converted()) : nullptr;
+    scan.rows = reads_singly ? RowBlock<T>{room, space_.cols, rows.size()}
+                             : read(rows.begin, rows.size(), 1, rows.worker);
+    Demand<T> demand{slice(job_.points, rows.begin, rows.size()), room};
+    if (is_asked) scan.supplier = {Demand<T>::supply, &demand};
+    if (cached) scan.codes = {codes_.data() + rows.begin * code_bytes, codes_filled_, code_bytes};
+    tallies[rows.worker] = tallies[rows.worker] + body(rows, scan);
+    if (is_asked) asked += demand.count;
+  });
+  rows_checked_ = true;
+  demand_ = is_asked ? static_cast<double>(asked) / static_cast<double>(job_.points.rows()) : 1;
   codes_filled_ = codes_filled_ || cached;
   return std::accumulate(tallies.begin(), tallies.end(), Tally{});
 }

@@ -28,7 +28,7 @@ class RowStore {
   const Space<T>& space() const { return space_; }
   const Kernels& kernels() const { return kernels_; }
   const TypedKernels<T>& screens() const;
-  const ExactKernels<T>& exact() const;
+  const ExactKernels<T>& exact() const { return exact_kernels<T>(kernels_); }
   // Of a fit.
   const SumFormat& sum_format() const { return *sum_format_; }
   const BoxTree& tree();
@@ -56,6 +56,8 @@ class RowStore {
  private:
   /// `count` rows from `first` on, `step` apart.
   RowBlock<T> read(std::size_t first, std::size_t count, std::size_t step, std::size_t worker);
+  /// The most rows in a block that takes this long for each.
+  std::size_t block_rows(std::size_t cycles_per_row) const;
   Magnitudes scan_magnitudes();
   void set_unit(Magnitudes magnitudes);
 
@@ -72,6 +74,8 @@ class RowStore {
   Buffer<std::byte> codes_;
   bool codes_filled_ = false;
   bool rows_checked_ = false;
+  /// The share of the rows that the last scan of some asked for.
+  double demand_ = 1;
 };
 
 }  // namespace nucleate::cpu

@@ -26,7 +26,7 @@ class CardSession final : public Session {
                CardAssigner::bytes(job, usual_record_size(job)) + Scorer::least_bytes(job) +
                    Scorer::spare_bytes(card_, job) + out_bytes_),
         scorer_(card_, job_, tiles_) {
-    if (job.purpose == Purpose::fit) format_.emplace(job.points, tiles_.magnitudes(), job.weights);
+    if (job.purpose == Purpose::fit) format_ = sum_format_of(job, tiles_.magnitudes());
   }
 
   std::string_view device() const override { return card_.name(); }
@@ -37,13 +37,7 @@ class CardSession final : public Session {
     seeder_->add_seeds(seeds);
   }
 
-  std::vector<Draw> draw(std::span<const std::uint64_t> random_bits) override {
-    return seeder_->distances().draw(random_bits);
-  }
-
-  std::vector<SampledRow> sample(std::size_t size, std::uint64_t random_bits) override {
-    return seeder_->distances().sample(size, random_bits);
-  }
+  const SeedDistances& seed_distances() const override { return seeder_->distances(); }
 
   std::vector<std::uint64_t> gains(MatrixView candidates,
                                    std::span<const SampledRow> sample) override {

@@ -10,7 +10,7 @@ namespace {
 /// The workers stand for the call: between calls, the rows at one address may change.
 auto key_of(const Card& card, MatrixView points) {
   return std::tuple(&card.workers(), card.index(), points.data(), points.type(), points.rows(),
-                    points.cols(), points.stride());
+                    points.cols(), points.stride(), points.reader(), points.first_row());
 }
 
 struct Latest {
@@ -42,7 +42,7 @@ bool Resident::exists(const Card& card, MatrixView points) {
 
 void upload_rows(Card& card, void* to, MatrixView points) {
   card.upload(to, points.rows(), points.cols() * size_of(points.type()),
-              [&](std::size_t row) { return slice(points, row, 1).data(); });
+              [&](std::size_t row) { return fetch_row(points, row); });
 }
 
 }  // namespace nucleate::cuda

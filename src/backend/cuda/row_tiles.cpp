@@ -87,7 +87,7 @@ void RowTiles::for_each(bool needs_codes, const std::function<void(const Tile&)>
   const auto send = [&](std::size_t tile) {
     card_.queue().finish();  // With the tile that had this buffer.
     card_.send(tile % 2, buffer(tile), size(tile), row_bytes_,
-               [&](std::size_t row) { return slice(points, tile * tile_rows_ + row, 1).data(); });
+               [&](std::size_t row) { return fetch_row(points, tile * tile_rows_ + row); });
   };
   send(0);
   for (std::size_t tile = 0; tile < tiles; ++tile) {

@@ -10,11 +10,7 @@
 #include "core/typed_rows.hpp"
 
 namespace nucleate::cuda {
-namespace {
-
-std::size_t row_bytes(MatrixView points) { return points.cols() * size_of(points.type()); }
-
-}  // namespace
+namespace {}  // namespace
 
 /// The card's part of one problem's session.
 class Wave::Member final : public cpu::Offload {
@@ -63,7 +59,7 @@ class Wave::Member final : public cpu::Offload {
 std::size_t Wave::bytes(const BatchProblem& problem) {
   const std::size_t centers =
       std::max(problem.n_clusters, std::min(kMaxSeedBatch, 8 * problem.n_clusters));
-  return problem.size() * (2 * row_bytes(problem.points) + 40) +
+  return problem.size() * (2 * row_bytes_of(problem.points) + 40) +
          centers * (problem.points.cols() + 1) * 64;
 }
 
@@ -75,7 +71,7 @@ Wave::Wave(Card& card, const Batch& batch, std::span<const std::size_t> problems
     const BatchProblem& problem = batch.problems[index];
     seats_.push_back({rows_in_place(problem.points), problem.size(), rows, bytes});
     rows += problem.size();
-    bytes += round_up(problem.size() * row_bytes(problem.points), sizeof(double));
+    bytes += round_up(problem.size() * row_bytes_of(problem.points), sizeof(double));
   }
   host_values_.resize(bytes);
   host_labels_.resize(rows);
@@ -94,9 +90,7 @@ void Wave::fit(const BatchSolver& solve) {
   const auto member = [&](std::size_t i) {
     Workers alone = card_.workers().lane();
     with_job(unlimited, problems_[i], 0, [&](const Job& job) {
-      const std::size_t bytes = row_bytes(job.points);
-      std::memcpy(&host_values_[seats_[i].first_byte], job.points.data(),
-                  job.points.rows() * bytes);
+      copy_rows(job.points, job.points.type(), &host_values_[seats_[i].first_byte]);
       auto offload = std::make_unique<Member>(*this, seats_[i]);
       solve(problems_[i], job, *cpu::open_session(job, std::move(offload), alone), alone);
     });

@@ -23,7 +23,7 @@ class ReferenceSession final : public Session {
     check_not_too_large(job.points, found, kPointsName);
     if (job.purpose == Purpose::fit) {
       if (!job.is_derived) check_values(job.points, found, kPointsName);
-      sums_.emplace(SumFormat(job.points, found, job.weights), job.n_clusters);
+      sums_.emplace(sum_format_of(job, found), job.n_clusters);
     }
   }
 
@@ -38,13 +38,7 @@ class ReferenceSession final : public Session {
     seeds_->rescale();
   }
 
-  std::vector<Draw> draw(std::span<const std::uint64_t> random_bits) override {
-    return seeds_->draw(random_bits);
-  }
-
-  std::vector<SampledRow> sample(std::size_t size, std::uint64_t random_bits) override {
-    return seeds_->sample(size, random_bits);
-  }
+  const SeedDistances& seed_distances() const override { return *seeds_; }
 
   std::vector<std::uint64_t> gains(MatrixView candidates,
                                    std::span<const SampledRow> sample) override {
@@ -52,7 +46,7 @@ class ReferenceSession final : public Session {
     for (const auto [row, mass] : sample) {
       const double now = seeds_->data()[row];
       for (std::size_t c = 0; c < gains.size(); ++c) {
-        const double distance = reference_distance(row_of<T>(job_.points, row),
+        const double distance = reference_distance(fetch_row<T>(job_.points, row),
                                                    row_of<T>(candidates, c), candidates.cols());
         if (distance < now) gains[c] += mass_removed(mass, now, distance);
       }

@@ -6,13 +6,14 @@
 
 #include "backend/cpu/instruction_sets.hpp"
 #include "core/arithmetic.hpp"
+#include "core/memory_budget.hpp"
 #include "core/typed_rows.hpp"
 #include "core/validation.hpp"
 
 namespace nucleate {
 namespace {
 
-const cpu::SketchKernels& kernels_for(Sketch::Form form, std::string_view instruction_set = {}) {
+const cpu::SketchKernels& kernels_for(Sketch::Form form, std::string_view instruction_set) {
   const cpu::Kernels& kernels = instruction_set.empty() ? *cpu::usable_kernels().front()
                                                         : cpu::kernels_named(instruction_set);
   return kernels.sketches(form == Sketch::Form::codes);
@@ -27,8 +28,10 @@ double Sketch::noise(std::size_t row) const {
   return weight(row) * (kernels_.size_of(record(row, 0), cols()).noise + 1e-30);
 }
 
-std::size_t Sketch::record_bytes(Form form, std::size_t cols) {
-  return kernels_for(form).record_bytes(cols);
+std::size_t Sketch::default_bytes(MatrixView points) {
+  // Narrow rows are little larger than their codes, and as quick to read.
+  const bool is_narrow = stored_bytes_of(points) < sizeof(float);
+  return is_narrow ? 2 * default_cache_bytes(points) : physical_memory() / 2;
 }
 
 Sketch::Sketch(const Selection& selection, const Settings& settings, Workers& workers)
@@ -38,12 +41,13 @@ Sketch::Sketch(const Selection& selection, const Settings& settings, Workers& wo
       workers_(workers),
       width_(round_up(cols(), cpu::kSketchPadding)),
       record_bytes_(kernels_.record_bytes(cols())),
+      kept_rows_(std::min(most_rows(), settings.kept_bytes / record_bytes_)),
       origin_(selection.points.type(), 1, cols()),
-      records_(settings.keeps_records ? most_rows() * record_bytes_ : 0),
+      records_(kept_rows_ * record_bytes_),
       spares_(workers.count()) {
   for (Spare& spare : spares_) {
     spare.values.resize(width_ + 2 * kCacheLine / sizeof(float));  // Off the next one's lines.
-    if (records_.empty()) spare.records.resize(kSpareSlots * record_bytes_);
+    if (kept_rows_ < most_rows()) spare.records.resize(spare_slots() * record_bytes_);
   }
   if (!settings.is_spherical) choose_frame();
 }
@@ -56,7 +60,7 @@ void Sketch::choose_frame() {
   with_element_type(origin_.type(), [&]<class T>(T) {
     std::vector<double> sums(cols());
     for (const std::size_t row : sample) {
-      const T* values = row_of<T>(selection_.points, row);
+      const T* values = fetch_row<T>(selection_.points, row);
       for (std::size_t col = 0; col < sums.size(); ++col) sums[col] += values[col];
     }
     T* origin = mutable_row_of<T>(origin_, 0);
@@ -66,7 +70,7 @@ void Sketch::choose_frame() {
     double reach = 0;
     for (const std::size_t row :
          std::span(sample).first(std::min<std::size_t>(sample.size(), 16))) {
-      const T* values = row_of<T>(selection_.points, row);
+      const T* values = fetch_row<T>(selection_.points, row);
       for (std::size_t col = 0; col < sums.size(); ++col) {
         reach = std::max(reach, std::abs(static_cast<double>(values[col]) - origin[col]));
       }
@@ -89,9 +93,8 @@ bool Sketch::extend(std::size_t count) {
   std::atomic<bool> is_in_range = true;
   workers_.for_ranges({count - size_, cols() + 60}, [&](Range range) {
     for (std::size_t row = size_ + range.begin; row < size_ + range.end; ++row) {
-      if (row + ahead < count)
-        fetch(slice(points, selection_.rows[row + ahead], 1).data(), row_bytes);
-      if (!records_.empty()) {
+      if (row + ahead < count) prefetch_row(points, selection_.rows[row + ahead]);
+      if (row < kept_rows_) {
         encode(points, selection_.rows[row], range.worker, &records_[row * record_bytes_]);
       }
       if (!(kernels_.size_of(record(row, range.worker), cols()).squares < 1e24))
@@ -106,11 +109,11 @@ void Sketch::encode(MatrixView matrix, std::size_t row, std::size_t worker,
                     std::byte* record) const {
   float* spare = spares_[worker].values.data();
   if (matrix.type() == ElementType::float32) {
-    kernels_.record_floats(row_of<float>(matrix, row), row_of<float>(origin_, 0),
+    kernels_.record_floats(fetch_row<float>(matrix, row), row_of<float>(origin_, 0),
                            static_cast<float>(unit_), cols(), spare, record);
   } else {
-    kernels_.record_doubles(row_of<double>(matrix, row), row_of<double>(origin_, 0), unit_, cols(),
-                            spare, record);
+    kernels_.record_doubles(fetch_row<double>(matrix, row), row_of<double>(origin_, 0), unit_,
+                            cols(), spare, record);
   }
 }
 

@@ -10,8 +10,8 @@
 #include "backend/cpu/kernels/sketch_kernels.hpp"
 #include "backend/device.hpp"
 #include "core/buffer.hpp"
+#include "core/typed_rows.hpp"
 #include "core/workers.hpp"
-#include "nucleate/matrix.hpp"
 
 namespace nucleate {
 
@@ -32,7 +32,7 @@ class Sketch {
   struct Settings {
     Form form;
     Device device;
-    bool keeps_records;
+    std::size_t kept_bytes;       ///< For the first rows' records. The others are made each time.
     bool is_spherical = false;    ///< Then the rows are not moved or scaled.
     bool spans_all_rows = false;  ///< Whether to read every row first, so that all are in range.
     double total_weight = 1;  ///< Of the rows that the selection stands for, to report a loss by.
@@ -45,7 +45,8 @@ class Sketch {
   };
 
   static bool suits_codes(std::size_t cols);
-  static std::size_t record_bytes(Form form, std::size_t cols);
+  /// For records, where the user has set no limit.
+  static std::size_t default_bytes(MatrixView points);
 
   Sketch(const Selection& selection, const Settings& settings, Workers& workers);
 
@@ -69,14 +70,15 @@ class Sketch {
 
   /// Valid until the worker asks for the same `slot` again.
   const std::byte* record(std::size_t row, std::size_t worker, std::size_t slot = 0) const {
-    if (!records_.empty()) return &records_[row * record_bytes_];
+    if (row < kept_rows_) return &records_[row * record_bytes_];
     std::byte* spare = &spares_[worker].records[slot * record_bytes_];
     encode(selection_.points, selection_.rows[row], worker, spare);
     return spare;
   }
-  std::size_t slots() const { return records_.empty() ? kSpareSlots : most_rows(); }
+  std::size_t slots() const { return kept_rows_ < most_rows() ? spare_slots() : most_rows(); }
   void prefetch(std::size_t row) const {
-    if (!records_.empty()) fetch(&records_[row * record_bytes_], record_bytes_);
+    if (row >= kept_rows_) return prefetch_row(selection_.points, selection_.rows[row]);
+    prefetch_start(&records_[row * record_bytes_], record_bytes_);
   }
 
   /// A row of any matrix in the points' units and type.
@@ -85,13 +87,7 @@ class Sketch {
   void encode_sum(const double* sum, double scale, std::size_t worker, std::byte* record) const;
 
  private:
-  static constexpr std::size_t kSpareSlots = 60;
-
-  static void fetch(const void* memory, std::size_t bytes) {
-    for (std::size_t at = 0; at < bytes && at < 1024; at += kCacheLine) {
-      __builtin_prefetch(static_cast<const char*>(memory) + at);
-    }
-  }
+  std::size_t spare_slots() const { return settings_.form == Form::codes ? 240 : 60; }
   void choose_frame();
 
   const Selection& selection_;
@@ -100,6 +96,7 @@ class Sketch {
   Workers& workers_;
   std::size_t width_;
   std::size_t record_bytes_;
+  std::size_t kept_rows_;
   std::size_t size_ = 0;
   Matrix origin_;
   double unit_ = 1;

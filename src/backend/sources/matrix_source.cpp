@@ -36,6 +36,7 @@ void check_shape(const CostMatrix& costs) {
            " each way");
   }
   const MatrixView values = costs.values();
+  if (!values.is_plain()) reject("costs must be a plain matrix of float32 or float64");
   if (costs.layout() == Layout::computed ? !costs.function()
                                          : values.cols() > 0 && values.data() == nullptr) {
     reject("the pointer to the costs is null");

@@ -40,7 +40,8 @@ void MetricRows::measure_norms(TermsFor terms_for, Workers& workers) {
     for (std::size_t i = range.begin; i < range.end; ++i) {
       // The second scale is for rows whose squares underflow.
       for (const double scale : {1.0, 0x1p500}) {
-        const RowPair pair{row(i), row(i), scale, 0};
+        const void* values = row(i);
+        const RowPair pair{values, values, scale, 0};
         TermSums norm{};
         sum_terms(&pair, 1, cols(), nullptr, &norm);
         if (norm.sum < 1e-280) continue;
@@ -64,6 +65,7 @@ RowSource::RowSource(const RowCosts& costs, Indices subset, TermsFor terms_for, 
 }
 
 void RowSource::ranks(Pairs pairs, double* out) const {
+  if (!clients_.is_plain() || !site_rows().is_plain()) return ranks_one_by_one(pairs, out);
   constexpr std::size_t kBatch = 64;
   std::array<RowPair, kBatch> rows;
   std::array<TermSums, kBatch> sums;
@@ -82,15 +84,30 @@ void RowSource::ranks(Pairs pairs, double* out) const {
   }
 }
 
+void RowSource::ranks_one_by_one(Pairs pairs, double* out) const {
+  RowPair pair{};
+  for (std::size_t i = 0; i < pairs.size(); ++i) {
+    const Index client = pairs.client(i);
+    const Index site = pairs.site(i);
+    if (i == 0 || client != pairs.client(i - 1)) pair.client = clients_.row(client, 0);
+    if (i == 0 || site != pairs.site(i - 1)) pair.site = site_rows().row(site, 1);
+    pair.client_factor = clients_.factor(client);
+    pair.site_factor = site_rows().factor(site);
+    TermSums sums{};
+    sum_terms_(&pair, 1, clients_.cols(), column_factors_.data(), &sums);
+    out[i] = rank_of(pair, sums);
+  }
+}
+
 inline double RowSource::rank_of(const RowPair& pair, TermSums sums) const {
   if (metric_ != Metric::haversine) return rank_from_sums(metric_, pair, sums, clients_.cols());
   return angle_between(static_cast<const double*>(pair.client),
                        static_cast<const double*>(pair.site));
 }
 
-std::string_view RowSource::bytes_of(Index site) const {
+std::string_view RowSource::bytes_of(Index site, std::size_t slot) const {
   const MetricRows& rows = site_rows();
-  return {static_cast<const char*>(rows.row(site)), rows.cols() * size_of(rows.type())};
+  return {static_cast<const char*>(rows.row(site, slot)), rows.cols() * size_of(rows.type())};
 }
 
 }  // namespace nucleate

@@ -7,8 +7,8 @@
 
 #include "backend/sources/cost_source.hpp"
 #include "core/metric_terms.hpp"
+#include "core/typed_rows.hpp"
 #include "core/workers.hpp"
-#include "nucleate/matrix.hpp"
 #include "nucleate/metric.hpp"
 
 namespace nucleate {
@@ -29,8 +29,11 @@ class MetricRows {
   std::size_t size() const { return subset_.empty() ? rows_.rows() : subset_.size(); }
   std::size_t cols() const { return rows_.cols(); }
   ElementType type() const { return rows_.type(); }
-  const void* row(std::size_t i) const {
+  bool is_plain() const { return rows_.is_plain(); }
+  /// As `fetch_row`.
+  const void* row(std::size_t i, std::size_t slot = 0) const {
     const std::size_t stored = subset_.empty() ? i : subset_[i];
+    if (!is_plain()) return read_into_slot(rows_, stored, slot);
     return static_cast<const std::byte*>(rows_.data()) + stored * row_bytes_;
   }
   /// What the row is multiplied by: for cosine, one over its norm, or 0 if it has none.
@@ -61,10 +64,10 @@ class RowSource final : public CostSource {
   void ranks(Pairs pairs, double* out) const override;
   bool ranks_are_squares() const override { return metric_ == Metric::euclidean; }
   bool are_twins(Index site, Index other) const override {
-    return bytes_of(site) == bytes_of(other);
+    return bytes_of(site, 0) == bytes_of(other, 1);
   }
   std::size_t hash(Index site) const override {
-    return std::hash<std::string_view>{}(bytes_of(site));
+    return std::hash<std::string_view>{}(bytes_of(site, 0));
   }
   std::size_t cycles() const override { return clients_.cols() / 2 + 25; }
 
@@ -79,7 +82,8 @@ class RowSource final : public CostSource {
   const std::vector<double>& column_factors() const { return column_factors_; }
 
  private:
-  std::string_view bytes_of(Index site) const;
+  std::string_view bytes_of(Index site, std::size_t slot) const;
+  void ranks_one_by_one(Pairs pairs, double* out) const;
   double rank_of(const RowPair& pair, TermSums sums) const;
 
   Metric metric_;

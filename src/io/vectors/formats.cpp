@@ -25,20 +25,17 @@ StoredArray parse_vecs(std::string_view bytes, std::string_view type) {
   check_header(bytes, kPrefix);
   const std::size_t cols = read_little_endian<std::uint32_t>(bytes);
   const std::size_t row_bytes = kPrefix + cols * (type[1] - '0');
-  for (std::size_t at = 0; at < bytes.size(); at += row_bytes) {
-    if (bytes.size() - at < row_bytes) {
-      reject("the file is cut off: row ", at / row_bytes, " promises ", cols, " values, but only ",
-             bytes.size() - at, " bytes are left");
-    }
-    if (const std::size_t own = read_little_endian<std::uint32_t>(bytes.substr(at)); own != cols) {
-      reject("row ", at / row_bytes, " has ", own, " values, but row 0 has ", cols);
-    }
+  const StoredArray array{.type = type,
+                          .rows = bytes.size() / row_bytes,
+                          .cols = cols,
+                          .data = bytes,
+                          .row_prefix = kPrefix};
+  if (const std::size_t left = bytes.size() % row_bytes) {
+    for (std::size_t row = 0; row < array.rows; ++row) check_prefix(array, row, row_bytes);
+    reject("the file is cut off: row ", array.rows, " promises ", cols, " values, but only ", left,
+           " bytes are left");
   }
-  return {.type = type,
-          .rows = bytes.size() / row_bytes,
-          .cols = cols,
-          .data = bytes,
-          .row_prefix = kPrefix};
+  return array;
 }
 
 StoredArray parse_bin(std::string_view bytes, std::string_view type) {

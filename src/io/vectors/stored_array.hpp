@@ -4,6 +4,7 @@
 #include <cstring>
 #include <string_view>
 
+#include "io/file_bytes.hpp"
 #include "io/table.hpp"
 
 namespace nucleate::io {
@@ -18,9 +19,18 @@ struct StoredArray {
   std::size_t row_prefix = 0;  ///< Bytes before each row.
 };
 
-/// Native floats and doubles are used in place, in row order or for `Wishes::is_matrix`. An array
-/// may have no rows.
-Table read_array(StoredArray array, const Wishes& wishes);
+struct ArrayFile {
+  const FileBytes* bytes = nullptr;
+  std::string streamed_path = {};     ///< If the rows are to be streamed.
+  std::optional<RowRange> rows = {};  ///< If not all are wanted.
+};
+
+/// The values stay where they are, unless they are big-endian or are distances. An array may have
+/// no rows.
+Table read_array(StoredArray array, const Wishes& wishes, const ArrayFile& file = {});
+
+/// Rejects a row whose prefix is not the number of columns.
+void check_prefix(const StoredArray& array, std::size_t row, std::size_t row_bytes);
 
 template <class T>
 T read_little_endian(std::string_view bytes) {

@@ -8,11 +8,27 @@ namespace nucleate::search {
 
 void Descent::place_new_rows() { run_sweep({.since = partition_.clock()}); }
 
-void Descent::run(const Stage& stage) {
+void Descent::restore(const Checkpoint& checkpoint, std::size_t& trial_visits) {
+  Round round;
+  Partition::State state;
+  std::uint32_t clock = 0;
+  if (checkpoint.restore("round", round, trial_visits, visits_, random_, relocator_.cuts(), clock,
+                         state.labels, state.outlooks, state.clusters, state.sums)) {
+    partition_.resume(std::move(state), clock);
+    resumed_ = round;
+  }
+}
+
+void Descent::run(const Stage& stage, const Checkpoint& checkpoint) {
   const std::size_t rounds = stage.is_last ? budget_.last_rounds : budget_.early_rounds;
   const double daring = stage.is_first || !stage.is_last ? 1 : 0.6;
-  bool relocates = true;
-  for (std::size_t round = 1; visits_ < stage.most_visits; ++round) {
+  const Round first = std::exchange(resumed_, std::nullopt).value_or(Round());
+  bool relocates = first.relocates;
+  for (std::size_t round = first.number; visits_ < stage.most_visits; ++round) {
+    const Partition::State& state = partition_.state();
+    checkpoint.save("round", Round{round, relocates}, stage.trial_visits, visits_, random_,
+                    relocator_.cuts(), partition_.clock(), state.labels, state.outlooks,
+                    state.clusters, state.sums);
     partition_.sketch().workers().report({"searching", std::min(round - 1, rounds), rounds});
     const double youth =
         std::max(1 - static_cast<double>(round) / static_cast<double>(rounds), 0.0);

@@ -1,6 +1,7 @@
 // Rounds of sweeps and relocations, down to a local optimum.
 #pragma once
 
+#include "checkpoint/checkpoint.hpp"
 #include "kmeans/search/budget.hpp"
 #include "kmeans/search/relocator.hpp"
 #include "kmeans/search/sweeps.hpp"
@@ -12,7 +13,8 @@ class Descent {
   struct Stage {
     bool is_first;
     bool is_last;
-    std::size_t most_visits;  ///< It stops once `visits()` gets here.
+    std::size_t most_visits;   ///< It stops once `visits()` gets here.
+    std::size_t trial_visits;  ///< Only kept, for `restore`.
   };
 
   Descent(Partition& partition, const Budget& budget, std::size_t probes, Shares shares,
@@ -29,8 +31,11 @@ class Descent {
 
   /// Sweeps only the rows that have no cluster, or whose cluster has just been cut or dissolved.
   void place_new_rows();
-  /// Starts hot and optimistic, and cools.
-  void run(const Stage& stage);
+  /// Starts hot and optimistic, and cools. Each round begins by saving all that it depends on.
+  void run(const Stage& stage, const Checkpoint& checkpoint);
+  /// Goes to the checkpoint's round, if it has one. The next `run` then goes on from there.
+  void restore(const Checkpoint& checkpoint, std::size_t& trial_visits);
+  bool is_under_way() const { return resumed_.has_value(); }
   /// Whether hardly a row is near a border, so that heat and trials would find nothing.
   bool is_clear_cut() const;
   /// Moves centres whether or not that seems to pay.
@@ -40,6 +45,11 @@ class Descent {
   void settle(std::uint32_t since, double bar, double heat = 0);
 
  private:
+  struct Round {
+    std::size_t number = 1;
+    bool relocates = true;
+  };
+
   Tally run_sweep(Sweep plan);
   /// Returns the gain. At a `heat` of 1, a move may cost up to the median gap.
   double run_round(double heat, std::uint32_t since);
@@ -54,6 +64,7 @@ class Descent {
   Random random_;
   Relocator relocator_;
   std::size_t visits_ = 0;
+  std::optional<Round> resumed_;
 };
 
 }  // namespace nucleate::search

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 namespace nucleate::search {
@@ -107,6 +108,14 @@ void Partition::restore(const State& state, std::uint32_t since) {
   }
   state_ = state;
   publish();
+}
+
+void Partition::resume(State state, std::uint32_t clock) {
+  state_ = std::move(state);
+  changed_.resize(clusters());
+  std::iota(changed_.begin(), changed_.end(), 0);
+  publish();
+  clock_ = clock;
 }
 
 double Partition::mass_of(const Cluster& own) const {

@@ -65,6 +65,8 @@ class Partition {
   const State& state() const { return state_; }
   /// `state` is from when the clock read `since`.
   void restore(const State& state, std::uint32_t since);
+  /// `state` is another partition's, whose clock read `clock`.
+  void resume(State state, std::uint32_t clock);
 
   // What a row at this squared distance from a cluster's centre adds by joining it, or saves by
   // leaving it.

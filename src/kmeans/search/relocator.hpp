@@ -30,11 +30,19 @@ struct Shares {
 
 class Relocator {
  public:
+  struct Cut {
+    double gain = 0;
+    Random random = Random(0);
+    std::uint32_t changed_at = 0;  ///< The cluster's, when it was found.
+  };
+
   Relocator(Partition& partition, Shares shares)
       : partition_(partition), shares_(shares), cuts_(partition.clusters()) {}
 
   /// Every row must have been swept since it joined. Returns how many centres moved.
   std::size_t relocate(const Relocation& plan, Random random);
+  /// All that it remembers from one call to the next.
+  std::vector<Cut>& cuts() { return cuts_; }
 
  private:
   struct Removal {
@@ -42,11 +50,6 @@ class Relocator {
     std::uint32_t cluster;
     std::int32_t heir;      ///< The rival of most of its rows, or else of some.
     bool is_merge = false;  ///< Then the heir takes them all.
-  };
-  struct Cut {
-    double gain = 0;
-    Random random = Random(0);
-    std::uint32_t changed_at = 0;  ///< The cluster's, when it was found.
   };
   struct Move {
     Removal removal;

@@ -59,22 +59,29 @@ Shares shares_of(const Job& job, const KMeansOptions& options) {
 
 /// `search` takes the sketch and the plan.
 template <class Search>
-std::optional<Found> find(const Job& job, const KMeansOptions& options, const Selection& selection,
-                          Sketch::Form form, std::size_t spare, Random random, Workers& workers,
-                          const Search& search) {
+std::optional<Found> find(const Route& route, const Selection& selection, Sketch::Form form,
+                          std::size_t spare, const Search& search) {
+  const Job& job = route.job;
+  const KMeansOptions& options = route.options;
+  Workers& workers = route.workers;
   const Effort effort = form == Sketch::Form::codes ? options.effort : effort_from_seeds(options);
-  const Plan plan{job.n_clusters, effort, most_passes(options) * job.points.rows(),
-                  shares_of(job, options), random};
+  const Plan plan{job.n_clusters,
+                  effort,
+                  most_passes(options) * job.points.rows(),
+                  shares_of(job, options),
+                  route.random.fork(1),
+                  route.checkpoint.within(form == Sketch::Form::codes ? "codes" : "floats")};
   std::optional<Outcome> outcome;
   {
-    const std::size_t records =
-        selection.rows.size() * Sketch::record_bytes(form, job.points.cols());
-    const bool keeps_records = job.max_memory == 0 || records + (workers.count() << 20) <= spare;
-    if (!keeps_records) workers.limit(2 + spare / desk_bytes(job));
+    std::size_t kept_bytes = Sketch::default_bytes(job.points);
+    if (job.max_memory != 0) {
+      workers.limit(2 + spare / 2 / desk_bytes(job));
+      kept_bytes = spare - std::min(spare, workers.count() * (desk_bytes(job) + (512 << 10)));
+    }
     Sketch sketch(selection,
                   {.form = form,
                    .device = device_named(options.execution.device),
-                   .keeps_records = keeps_records,
+                   .kept_bytes = kept_bytes,
                    .is_spherical = job.is_spherical,
                    .total_weight = job.weights.total(job.points.rows())},
                   workers);
@@ -102,27 +109,28 @@ std::size_t least_bytes(const Job& job, const KMeansOptions& options) {
   // The rest of its needs are met by a session's, which are idle meanwhile: 8 bytes a row, and four
   // copies of the centres.
   const std::size_t cluster_bytes = 16 * round_up(job.points.cols(), 16) + 256;
-  return std::max(coded, sampled) * 56 + (k + 16) * cluster_bytes + 2 * desk_bytes(job);
+  const std::size_t row_bytes = options.checkpoint.empty() ? 56 : 104;
+  return std::max(coded, sampled) * row_bytes + (k + 16) * cluster_bytes + 2 * desk_bytes(job);
 }
 
-std::optional<Found> search_codes(const Job& job, const KMeansOptions& options, std::size_t spare,
-                                  Random random, Workers& workers) {
-  if (!suits_codes(job, options)) return std::nullopt;
-  const Selection selection = select_evenly(job, coded_rows(job, options.effort), random.fork(0));
+std::optional<Found> search_codes(const Route& route, std::size_t spare) {
+  const Job& job = route.job;
+  if (!suits_codes(job, route.options)) return std::nullopt;
+  const Selection selection =
+      select_evenly(job, coded_rows(job, route.options.effort), route.random.fork(0));
   if (selection.rows.size() <= job.n_clusters) return std::nullopt;
-  return find(job, options, selection, Sketch::Form::codes, spare, random.fork(1), workers,
-              search_from_scratch);
+  return find(route, selection, Sketch::Form::codes, spare, search_from_scratch);
 }
 
-Found improve_seeds(const Job& job, const KMeansOptions& options, Matrix seeds, Random random,
-                    Session& session, Workers& workers) {
+Found improve_seeds(const Route& route, Matrix seeds, Session& session) {
+  const Job& job = route.job;
   session.assign(seeds);
-  const std::size_t each = sampled_rows_each(job, effort_from_seeds(options));
+  const std::size_t each = sampled_rows_each(job, effort_from_seeds(route.options));
   std::vector<FarRow> outliers;
   if (samples_by_cluster(job, each))
     outliers = session.farthest(seeds, job.n_clusters + 128).sorted();
   std::vector<std::int32_t> labels = session.take_labels();
-  Selection selection = select_by_cluster(job, labels, each, outliers, random.fork(0));
+  Selection selection = select_by_cluster(job, labels, each, outliers, route.random.fork(0));
   if (selection.rows.empty()) return {std::move(seeds)};
   Matrix on_host;
   if (job.points.gpu()) {
@@ -130,7 +138,7 @@ Found improve_seeds(const Job& job, const KMeansOptions& options, Matrix seeds, 
     std::iota(selection.rows.begin(), selection.rows.end(), 0);
   }
   auto found =
-      find(job, options, selection, Sketch::Form::floats, 0, random.fork(1), workers,
+      find(route, selection, Sketch::Form::floats, 0,
            [&](Sketch& sketch, const Plan& plan) { return search_from(labels, sketch, plan); });
   return found ? std::move(*found) : Found{std::move(seeds)};
 }

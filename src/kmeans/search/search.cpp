@@ -62,13 +62,17 @@ std::optional<Outcome> search_from_scratch(Sketch& sketch, const Plan& plan) {
   seed(partition);
   Descent descent(partition, budget, budget.probes, plan.shares, plan.random);
   std::size_t trial_visits = 0;
+  descent.restore(plan.checkpoint, trial_visits);
   for (bool is_first = true; !stages.empty(); stages.pop_back(), is_first = false) {
+    if (stages.back() < partition.rows()) continue;
     const bool is_last = stages.size() == 1;
     if (!sketch.extend(stages.back())) return std::nullopt;
-    partition.grow(stages.back());
-    descent.place_new_rows();
+    if (!descent.is_under_way()) {
+      partition.grow(stages.back());
+      descent.place_new_rows();
+    }
     const std::size_t most_visits = plan.most_visits + trial_visits;
-    descent.run({is_first, is_last, most_visits});
+    descent.run({is_first, is_last, most_visits, trial_visits}, plan.checkpoint);
     if (is_too_coarse(partition)) return std::nullopt;
     // Trials are cheapest on the first sample that can tell near optima apart. On all the rows of
     // large data, they gain too little for their cost.
@@ -96,7 +100,9 @@ std::optional<Outcome> search_from(std::span<const std::int32_t> labels, Sketch&
   partition.commit();
   if (is_too_coarse(partition)) return std::nullopt;
   Descent descent(partition, budget_for(plan.effort), probes, plan.shares, plan.random);
-  descent.run({true, true, plan.most_visits});
+  std::size_t trial_visits = 0;
+  descent.restore(plan.checkpoint, trial_visits);
+  descent.run({true, true, plan.most_visits, trial_visits}, plan.checkpoint);
   const std::size_t visits = descent.visits();
   if (visits < plan.most_visits) leave_local_optimum(descent, plan);
   return Outcome{partition.labels(), visits};

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "backend/sketch/sketch.hpp"
+#include "checkpoint/checkpoint.hpp"
 #include "core/random.hpp"
 #include "kmeans/search/relocator.hpp"
 #include "nucleate/effort.hpp"
@@ -16,6 +17,7 @@ struct Plan {
   std::size_t most_visits;  ///< Rows to match, not counting trials.
   Shares shares;
   Random random;
+  Checkpoint checkpoint = {};
 };
 
 struct Outcome {

@@ -49,10 +49,11 @@ Offers::Offers(const Job& job, const Device& device, double free_loss, Workers& 
 }
 
 bool Offers::open_sketch(Sketch::Form form, const Device& device, double free_loss) {
-  const Sketch::Settings settings{.form = form,
-                                  .device = device,
-                                  .keeps_records = job_.max_memory == 0,
-                                  .spans_all_rows = true};
+  const Sketch::Settings settings{
+      .form = form,
+      .device = device,
+      .kept_bytes = job_.max_memory == 0 ? Sketch::default_bytes(job_.points) : 0,
+      .spans_all_rows = true};
   sketch_.emplace(selection_, settings, workers_);
   sketch_->extend(all_rows_.size());
   const std::size_t step = all_rows_.size() / 1024 + 1;
@@ -95,9 +96,9 @@ void Offers::list_all(MatrixView centers, const std::vector<std::int32_t>& label
       for (std::size_t row = range.begin; row < range.end; ++row) {
         const double scale = sketch_->weight(row) * sketch_->unit() * sketch_->unit();
         Offer* own = &offers_[row * depth_];
+        const T* values = fetch_row<T>(job_.points, row);
         for (std::size_t c = 0; c < depth_; ++c) {
-          const double distance = reference_distance(row_of<T>(job_.points, row),
-                                                     row_of<T>(centers, c), centers.cols());
+          const double distance = reference_distance(values, row_of<T>(centers, c), centers.cols());
           own[c] = {static_cast<float>(distance * scale), static_cast<std::int32_t>(c)};
         }
         std::swap(own[0], own[labels[row]]);

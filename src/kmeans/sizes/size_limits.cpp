@@ -92,7 +92,7 @@ double loss_of(const Job& job, const KMeansResult& result, Workers& workers) {
     with_element_type(job.center_type, [&]<class T>(T) {
       for (std::size_t row = rows.begin; row < rows.end; ++row) {
         distances[row - rows.begin] =
-            reference_distance(row_of<T>(job.points, row),
+            reference_distance(fetch_row<T>(job.points, row),
                                row_of<T>(result.centers, result.labels[row]), job.points.cols());
       }
     });

@@ -151,10 +151,44 @@ void deposit_by_vectors(const SumLayout& shared_layout, double* record, const T*
   deposit_row(layout, record, row, weight, col);
 }
 
+/// `Runs` times `kFloatPadding` centres at once, with their sums in registers; then the rest.
+template <class T, std::size_t Runs>
+void sparse_sums_from(std::size_t first, SparseValues row, const T* centers, std::size_t count,
+                      double* out) {
+  using V = Widest<double>;
+  constexpr std::size_t kWidth = Runs * kFloatPadding;
+  constexpr std::size_t kAhead = 6;
+  for (; first + kWidth <= count; first += kWidth) {
+    V sums[kWidth / kLanes<V>] = {};
+    for (std::size_t i = 0; i < row.size; ++i) {
+      const T* ahead = centers + row.columns[min(i + kAhead, row.size - 1)] * count + first;
+      prefetch(ahead, kWidth * sizeof(T));
+      const T* column = centers + row.columns[i] * count + first;
+      const double x = row.values[i];
+      NUCLEATE_UNROLL
+      for (std::size_t v = 0; v < kWidth / kLanes<V>; ++v) {
+        const V c = convert<double>(load<Vec<T, kLanes<V>>>(column + v * kLanes<V>));
+        sums[v] += x * (x - (c + c));
+      }
+    }
+    NUCLEATE_UNROLL
+    for (std::size_t v = 0; v < kWidth / kLanes<V>; ++v)
+      store(out + first + v * kLanes<V>, sums[v]);
+  }
+  if constexpr (Runs > 1) sparse_sums_from<T, Runs - 1>(first, row, centers, count, out);
+}
+
+template <class T>
+void sparse_sums(SparseValues row, const T* centers, std::size_t count, double* out) {
+  constexpr std::size_t kRuns = kLanes<Widest<double>> == 8 ? 16 : 3 * kLanes<Widest<double>> / 2;
+  sparse_sums_from<T, kRuns>(0, row, centers, count, out);
+}
+
 template <class T>
 constexpr ExactKernels<T> kExact{.magnitudes = magnitudes<T>,
                                  .labelled_distances = labelled_distances<T>,
-                                 .deposit_row = deposit_by_vectors<T>};
+                                 .deposit_row = deposit_by_vectors<T>,
+                                 .sparse_sums = sparse_sums<T>};
 
 }  // namespace
 

@@ -165,6 +165,16 @@ struct Scratch {
   Change* changes;
 };
 
+/// For a block that is read on demand: a kernel asks for each row before it uses the values.
+struct Supplier {
+  void (*supply)(void* context, std::uint32_t row);  ///< Null if there is no need to.
+  void* context;
+};
+
+static inline void ask_for(const Supplier& supplier, std::uint32_t row) {
+  if (supplier.supply != nullptr) supplier.supply(supplier.context, row);
+}
+
 template <class T>
 struct Scan {
   Method method;
@@ -173,6 +183,7 @@ struct Scan {
   RowCodes codes;
   Centers<T> centers;
   Scratch scratch;
+  Supplier supplier;
 };
 
 /// A block's part in seeding. With `gains`, the centres are candidates, scored on the block's part
@@ -240,6 +251,12 @@ struct TypedKernels {
   float (*distance_at_most)(const Space<T>&, const T* a, const T* b);
 };
 
+struct SparseValues {
+  const std::int32_t* columns;
+  const double* values;
+  std::size_t size;
+};
+
 template <class T>
 struct ExactKernels {
   Magnitudes (*magnitudes)(RowBlock<T>, std::size_t cols);
@@ -247,6 +264,9 @@ struct ExactKernels {
   void (*labelled_distances)(RowBlock<T>, std::size_t cols, const T* centers,
                              const std::int32_t* labels, double* out);
   void (*deposit_row)(const SumLayout&, double* record, const T* row, double weight);
+  /// For each centre, the sum of x (x - 2c) over a row's entries, in their order. The centres lie
+  /// column by column, `count` at a time: a multiple of `kFloatPadding`.
+  void (*sparse_sums)(SparseValues row, const T* centers, std::size_t count, double* out);
 };
 
 struct CodeSizes {
@@ -271,5 +291,14 @@ struct Kernels {
   const SketchKernels& (*sketches)(bool as_codes);
   const BoxKernels& (*boxes)(std::size_t cols, bool holds_doubles);
 };
+
+template <class T>
+static inline const ExactKernels<T>& exact_kernels(const Kernels& kernels) {
+  if constexpr (sizeof(T) == sizeof(float)) {
+    return *kernels.exact_floats;
+  } else {
+    return *kernels.exact_doubles;
+  }
+}
 
 }  // namespace nucleate::cpu

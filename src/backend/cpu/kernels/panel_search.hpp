@@ -24,6 +24,7 @@ class PanelSearch {
     } else {
       for (std::size_t i = 0; i < count; ++i) {
         if (batch_.is_full()) flush();
+        ask_for(scan_.supplier, ledger_.active(i));
         batch_.add(ledger_.active(i));
       }
     }
@@ -77,6 +78,7 @@ class PanelSearch {
     Interval distances[kRowsInFlight];
     for_each_bit(refine, [&](std::size_t i) {
       const std::uint32_t row = ledger_.active(first + i);
+      ask_for(scan_.supplier, row);
       distances[i] = Judge<T>(scan_, row).refined(ledger_.label(row));
       bounds_.own[row].guess = uppers[i] = root_up(distances[i].high);
     });
@@ -116,6 +118,7 @@ class PanelSearch {
       return;
     }
 
+    if (!refined) ask_for(scan_.supplier, row);
     // Nearly all is made all: it needs no list, and renews every bound.
     const bool all = open * 8 >= groups * 7;
     const std::size_t own_panel = scan_.centers.position_of[label] / kPanelWidth;

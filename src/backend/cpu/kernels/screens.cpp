@@ -27,6 +27,12 @@ auto with_screen(const Scan<T>& scan, Body body) {
 template <class T>
 Tally assign(const Scan<T>& scan, const Bounds& bounds, std::int32_t* labels) {
   Ledger ledger(scan, bounds, labels);
+  // A search by panels asks for fewer rows, by itself.
+  for (std::size_t i = 0;
+       scan.supplier.supply != nullptr && !uses_panels(scan.method) && i < ledger.active_count();
+       ++i) {
+    ask_for(scan.supplier, ledger.active(i));
+  }
   if (scan.method == Method::pairs) {
     search_pairs(scan, ledger);
   } else if (!uses_panels(scan.method)) {
@@ -56,6 +62,9 @@ std::size_t assign_cohort(const Scan<T>& scan, const Cohort& cohort) {
 
 template <class T>
 Tally score_seeds(const Scan<T>& scan, const SeedState& state) {
+  for (std::size_t i = 0; scan.supplier.supply != nullptr && i < state.sample_size; ++i) {
+    ask_for(scan.supplier, SeedRows<T>(scan, state)[i]);
+  }
   if (scan.method == Method::product_lanes) return search_seeds_by_products(scan, state);
   return with_screen(
       scan, [&]<class Screen>(const Screen&) { return search_seeds<Screen>(scan, state); });

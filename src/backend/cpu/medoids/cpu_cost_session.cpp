@@ -7,8 +7,8 @@
 #include "backend/cpu/medoids/pair_finder.hpp"
 #include "backend/cpu/medoids/row_scanner.hpp"
 #include "backend/cpu/medoids/row_searches.hpp"
-#include "backend/cpu/medoids/sums_by_mean.hpp"
 #include "backend/plain_cost_session.hpp"
+#include "backend/sources/moments.hpp"
 #include "core/arithmetic.hpp"
 
 namespace nucleate::cpu {
@@ -80,14 +80,17 @@ class RowSession final : public ScanningSession {
   }
 
   void bound_sums(std::span<const CostGroup> groups, const Weights& weights) override {
-    if (rows_.metric() != Metric::sqeuclidean && rows_.metric() != Metric::cosine) {
+    if (!Moments::suit(rows_.metric())) {
       return bound_sums_by_tiles(screen_, groups, weights, workers());
     }
     const std::size_t rows_each =
         ceil_div(rows_.clients(), std::max<std::size_t>(groups.size(), 1));
     workers().for_ranges({groups.size(), 4 * rows_each * rows_.cycles(), 4}, [&](Range range) {
       for (std::size_t i = range.begin; i < range.end; ++i) {
-        bound_sums_by_mean(rows_, groups[i], weights);
+        const auto [clients, sites, sums] = groups[i];
+        Moments moments(rows_, sites.front(), clients, weights);
+        for (std::size_t j = 0; j < sites.size(); ++j)
+          sums[j] = moments.bound(rows_.site_rows(), sites[j]);
       }
     });
   }

@@ -76,20 +76,21 @@ void RowEmbedding::choose_frame(const MetricRows& rows) {
   std::vector<double> sizes(count);
   std::vector<double> values;
   origin_.resize(cols_);
+  Matrix sample(rows.type(), count, cols_);
+  const auto row_at = [&](std::size_t i) { return i * rows.size() / count; };
   with_element_type(rows.type(), [&]<class T>(T) {
-    const auto value_at = [&](std::size_t i, std::size_t col) {
-      const std::size_t row = i * rows.size() / count;
-      return static_cast<const T*>(rows.row(row))[col] * rows.factor(row);
-    };
-    for (std::size_t col = 0; col < cols_; ++col) {
-      values.resize(count);
-      for (std::size_t i = 0; i < count; ++i) values[i] = value_at(i, col);
-      origin_[col] = median_of(values);
-      for (std::size_t i = 0; i < count; ++i) {
-        sizes[i] = std::max(sizes[i], std::abs(value_at(i, col) - origin_[col]));
-      }
+    for (std::size_t i = 0; i < count; ++i) {
+      std::copy_n(static_cast<const T*>(rows.row(row_at(i))), cols_, mutable_row_of<T>(sample, i));
     }
   });
+  std::vector<double> column(count);
+  for (std::size_t col = 0; col < cols_; ++col) {
+    for (std::size_t i = 0; i < count; ++i) column[i] = sample(i, col) * rows.factor(row_at(i));
+    origin_[col] = median_of(values = column);
+    for (std::size_t i = 0; i < count; ++i) {
+      sizes[i] = std::max(sizes[i], std::abs(column[i] - origin_[col]));
+    }
+  }
   std::erase(sizes, 0);
   if (const double spread = median_of(sizes); spread > 0) {
     scale_ = std::ldexp(1.0, std::clamp(10 - std::ilogb(spread), -400, 400));

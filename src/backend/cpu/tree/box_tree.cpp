@@ -13,6 +13,8 @@ BoxTree::BoxTree(MatrixView points, const Kernels& kernels, std::size_t node_row
       cols_(points.cols()),
       value_bytes_(size_of(points.type())),
       order_(points.rows()) {
+  Matrix copy;  // Sorting reads each row several times, in no order.
+  if (!points.is_plain()) points = copy = Matrix(points.type(), points);
   with_element_type(points.type(), [&]<class T>(T) {
     with_columns<kMaxTreeCols>(cols_, [&](auto cols) {
       TreeBuilder<T, cols()>(*this, points, node_rows, workers).build();
@@ -24,7 +26,7 @@ std::size_t BoxTree::bytes_per_row(MatrixView points, bool is_seeded) {
   // The order; then the sort's keys, the labels, or seeding's distances, masses and positions.
   const std::size_t arrays = 4 + (is_seeded ? 20 : 8);
   const std::size_t nodes = 6 + 4 * points.cols();
-  return points.cols() * size_of(points.type()) + arrays + nodes;
+  return (points.is_plain() ? 1 : 2) * row_bytes_of(points) + arrays + nodes;
 }
 
 void BoxTree::for_branches(Candidates all, const Sift& sift, const Visit& visit,
