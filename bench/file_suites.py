@@ -1,6 +1,5 @@
 """What is measured of reading files and of choosing k."""
 
-import json
 import os
 import subprocess
 import sys
@@ -13,21 +12,11 @@ import sklearn.metrics
 
 import nucleate
 from case import Case, Measurement, report
+from command_line import run_nucleate
 from inputs import Floats, Input, blobs, normal
 from timing import Timed, alternate
 
-PROGRAM = Path(__file__).parents[1] / "build/native/bin/nucleate"
-
-# A small process measures its child's peak, which would otherwise start from this one's.
-MEASURE = """
-import resource, subprocess, sys, time
-began = time.perf_counter()
-out = subprocess.run(sys.argv[1:], check=True, capture_output=True, text=True).stdout
-peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024
-print(f"[{time.perf_counter() - began}, {peak}, {out}]")
-"""
-
-# In a new process too, so that neither reuses memory that it has touched. The import is not timed.
+# In a new process like ours, so that neither reuses touched memory. The import is not timed.
 PYARROW = """
 import sys, time, pyarrow.csv
 began = time.perf_counter()
@@ -38,9 +27,8 @@ print(time.perf_counter() - began)
 
 def _load_by_nucleate(path: Path) -> Timed[int]:
     """The whole command less its fit, and its peak memory with the fit."""
-    command = [sys.executable, "-c", MEASURE, PROGRAM, "kmeans", path, "-k", "1", "--json"]
-    seconds, peak, summary = json.loads(subprocess.check_output(list(map(str, command))))
-    return Timed(seconds - summary["seconds"], peak)
+    run = run_nucleate("kmeans", path, "-k", 1)
+    return Timed(run.seconds - run.summary["seconds"], run.peak_bytes)
 
 
 def read_csv(case: Case, decimals: int | None) -> float:

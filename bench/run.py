@@ -11,9 +11,11 @@ import default_suites
 import file_suites
 import gpu_suites
 import kmeans_suites
+import large_suites
 import medoid_suites
 import nucleate
 import subcluster_suites
+import sweep
 from case import Case, Measurement
 from inputs import PUBLIC_DATA
 
@@ -42,6 +44,8 @@ def main() -> None:
         subcluster_suites,
         medoid_suites,
         file_suites,
+        large_suites,
+        sweep,
         gpu_suites,
     ):
         known |= module.suites(args.data)

@@ -35,12 +35,12 @@ def with_peak_memory(call: Callable[[], Result]) -> tuple[Result, int]:
     return call(), _status_bytes("VmHWM") - before
 
 
-def _sample(call: Callable[[], Result]) -> Timed[Result]:
-    """One call, or the median of as many as fit in a fifth of a second."""
-    time.sleep(0.2)  # The last library's threads spin for a while before they sleep.
+def sample(call: Callable[[], Result], window: float = 0.2) -> Timed[Result]:
+    """One call, or the median of as many as fit in `window` seconds."""
+    time.sleep(window)  # The last library's threads spin for a while before they sleep.
     times: list[float] = []
     total = 0.0
-    while total < 0.2:
+    while total < window:
         run = once(call)
         times.append(run.seconds)
         total += run.seconds
@@ -53,7 +53,7 @@ def alternate(calls: Mapping[str, Callable[[], Result]], rounds: int) -> dict[st
     for _ in range(rounds):
         for name, call in calls.items():
             if not samples[name] or samples[name][0].seconds < 20:
-                samples[name].append(_sample(call))
+                samples[name].append(sample(call))
     return {
         name: Timed(statistics.median(run.seconds for run in runs), runs[0].result)
         for name, runs in samples.items()
