@@ -44,6 +44,7 @@ add_library(nucleate STATIC
   backend/cpu/workspace.cpp
   backend/cuda/card.cpp
   backend/cuda/card_assigner.cpp
+  backend/cuda/card_centers.cpp
   backend/cuda/card_cost_session.cpp
   backend/cuda/card_seeder.cpp
   backend/cuda/card_session.cpp

@@ -6,11 +6,13 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string_view>
 #include <vector>
 
+#include "backend/center_move.hpp"
 #include "backend/far_rows.hpp"
 #include "backend/seed_distances.hpp"
 #include "core/cluster_sums.hpp"
@@ -73,6 +75,8 @@ inline SumFormat sum_format_of(const Job& job, Magnitudes found) {
   return {job.points, found, job.weights, job.points.rows()};
 }
 
+using GoesOn = std::function<bool(std::span<const CenterMove>)>;
+
 class Session {
  public:
   virtual ~Session() = default;
@@ -96,6 +100,10 @@ class Session {
 
   /// Labels each row with its nearest centre, and moves it between the `sums` if that changed.
   virtual void assign(MatrixView centers) = 0;
+  /// For a device on which a pass costs less than the trip of its sums and centres. After
+  /// `assign(centers)`, it may move the centres to their means and assign again, for as long as
+  /// `goes_on` approves of each move. Then it brings both matrices up to date.
+  virtual void run_ahead(Matrix& /*centers*/, Matrix& /*previous*/, const GoesOn& /*goes_on*/) {}
   /// A fit's sums under the current labels. A caller that edits them must undo the edit.
   virtual ClusterSums& sums() = 0;
   virtual std::span<const std::int32_t> labels() = 0;

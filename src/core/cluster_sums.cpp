@@ -11,6 +11,7 @@
 
 #include "core/buffer.hpp"
 #include "core/typed_rows.hpp"
+#include "core/wide_division.hpp"
 
 namespace nucleate {
 namespace {
@@ -31,45 +32,6 @@ std::shared_ptr<const std::vector<double>> make_splitters(Magnitudes range, int 
   }
   return splitters;
 }
-
-/// Adds `term` to the unevaluated sum `high + low` (Knuth's two-sum).
-void add_wide(double& high, double& low, double term) {
-  const double sum = high + term;
-  const double taken = sum - high;
-  low += (high - (sum - taken)) + (term - taken);
-  high = sum;
-}
-
-/// Two halves of 26 bits, whose products are exact (Veltkamp's split).
-std::pair<double, double> halves(double value) {
-  const double scaled = value * (0x1p27 + 1);
-  const double high = scaled - (scaled - value);
-  return {high, value - high};
-}
-
-/// Divides with about twice a double's precision, so that the mean of equal rows is that row.
-class WideDivisor {
- public:
-  WideDivisor(const double* limbs, std::size_t count) {
-    for (std::size_t i = 0; i < count; ++i) add_wide(high_, low_, limbs[i]);
-    reciprocal_ = 1 / high_;
-  }
-
-  double divide(double high, double low) const {
-    const double quotient = high * reciprocal_;
-    const double product = quotient * high_;
-    const auto [a, b] = halves(quotient);
-    const auto [c, d] = halves(high_);
-    const double product_error = ((a * c - product) + a * d + b * c) + b * d;
-    const double remainder = ((high - product) - product_error) + (low - quotient * low_);
-    return quotient + remainder * reciprocal_;
-  }
-
- private:
-  double high_ = 0;
-  double low_ = 0;
-  double reciprocal_;
-};
 
 template <class T>
 void divide_record(const SumLayout& layout, const double* record, T* mean) {

@@ -57,6 +57,7 @@ class Workers {
 
   /// Sets what the progress callback is told.
   void report(const Progress& progress);
+  bool reports_steps() const { return on_step_ != nullptr; }
   /// Tells the step callback, if there is one.
   template <class Loss>
   void report_step(const Loss& loss) const {

@@ -1,5 +1,6 @@
 #include "kmeans/lloyd.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "core/reference_distance.hpp"
@@ -9,23 +10,6 @@
 #include "kmeans/unit_rows.hpp"
 
 namespace nucleate {
-namespace {
-
-/// Whether the given centres' squared moves, each times its factor, sum to at most `limit`.
-template <class FactorOf>
-bool moved_at_most(double limit, MatrixView from, MatrixView to,
-                   const std::vector<std::size_t>& clusters, const FactorOf& factor_of) {
-  double sum = 0;
-  for (const std::size_t c : clusters) {
-    sum += factor_of(c) * with_element_type(from.type(), [&]<class T>(T) {
-             return reference_distance(row_of<T>(from, c), row_of<T>(to, c), from.cols());
-           });
-    if (sum > limit) return false;
-  }
-  return true;
-}
-
-}  // namespace
 
 std::optional<Lloyd::Start> Lloyd::restore(const Checkpoint& checkpoint) {
   Start start;
@@ -47,15 +31,30 @@ KMeansResult Lloyd::run(Start start, const Checkpoint& checkpoint) {
     session_.assign(centers);
     workers_.report_step(
         [&] { return session_.loss(centers).value() / (job_.is_spherical ? 2 : 1); });
+    if (!checkpoint && !workers_.reports_steps() && !rounds_products()) {
+      session_.run_ahead(centers, previous, [&](std::span<const CenterMove> moves) {
+        if (result.n_iter == options_.max_iter || !is_routine(moves, start.least_gain))
+          return false;
+        workers_.report({"iterating", result.n_iter++, options_.max_iter});
+        return true;
+      });
+    }
     std::swap(before_previous, previous);
     previous = centers;
     const std::vector<std::size_t> updated = update(previous, centers);
+    const auto move_of = [&](std::size_t i) {
+      const std::size_t c = updated[i];
+      const double squares = with_element_type(centers.type(), [&]<class T>(T) {
+        return reference_distance(row_of<T>(previous, c), row_of<T>(centers, c), centers.cols());
+      });
+      return CenterMove{.squares = squares, .weight = session_.sums().weight(c)};
+    };
 
     if (centers == previous) {
       stop = StopReason::converged;
     } else if (centers == before_previous) {
       stop = StopReason::cycle;
-    } else if (has_stalled(previous, centers, updated, start.least_gain)) {
+    } else if (has_stalled(updated.size(), move_of, start.least_gain)) {
       stop = StopReason::tol;
     } else if (result.n_iter == options_.max_iter) {
       stop = StopReason::max_iter;
@@ -84,7 +83,6 @@ std::vector<std::size_t> Lloyd::update(MatrixView previous, Matrix& centers) {
     }
   };
   move_rows(1);
-  const bool rounds_products = job_.weights.are_given() && centers.type() == ElementType::float64;
   std::vector<std::size_t> changed = sums.take_changed();
   workers_.for_ranges({changed.size(), 8 * centers.cols() + 30}, [&](Range range) {
     for (std::size_t i = range.begin; i < range.end; ++i) {
@@ -92,7 +90,7 @@ std::vector<std::size_t> Lloyd::update(MatrixView previous, Matrix& centers) {
       if (sums.is_empty(c)) continue;
       sums.write_mean(c, centers);
       if (job_.is_spherical) normalise_center(centers, c);
-      if (rounds_products && within_rounding(previous, c, centers, c)) {
+      if (rounds_products() && within_rounding(previous, c, centers, c)) {
         convert_row(previous, c, mutable_row_of<double>(centers, c));
       }
     }
@@ -101,14 +99,28 @@ std::vector<std::size_t> Lloyd::update(MatrixView previous, Matrix& centers) {
   return changed;
 }
 
-bool Lloyd::has_stalled(MatrixView previous, MatrixView centers,
-                        const std::vector<std::size_t>& updated, double least_gain) {
+bool Lloyd::is_routine(std::span<const CenterMove> moves, double least_gain) {
+  const bool relocates = options_.empty_clusters == EmptyClusters::relocate &&
+                         std::ranges::count(moves, 0.0, &CenterMove::weight) > 0;
+  const auto move_of = [&](std::size_t c) { return moves[c]; };
+  return !relocates && !std::ranges::all_of(moves, &CenterMove::stays) &&
+         !std::ranges::all_of(moves, &CenterMove::returns) &&
+         !has_stalled(moves.size(), move_of, least_gain);
+}
+
+bool Lloyd::has_stalled(std::size_t count, const std::function<CenterMove(std::size_t)>& move_of,
+                        double least_gain) {
+  const auto sum_to_at_most = [&](double limit, bool is_weighted) {
+    double sum = 0;
+    for (std::size_t i = 0; i < count && sum <= limit; ++i) {
+      const CenterMove move = move_of(i);
+      sum += (is_weighted ? move.weight : 1) * move.squares;
+    }
+    return sum <= limit;
+  };
   // Moving a centre to its mean gains its weight times the squared move.
-  const auto weight_of = [&](std::size_t c) { return session_.sums().weight(c); };
-  if (least_gain > 0 && moved_at_most(least_gain, previous, centers, updated, weight_of))
-    return true;
-  return options_.tol > 0 && moved_at_most(smallest_move(), previous, centers, updated,
-                                           [](std::size_t) { return 1.0; });
+  return (least_gain > 0 && sum_to_at_most(least_gain, true)) ||
+         (options_.tol > 0 && sum_to_at_most(smallest_move(), false));
 }
 
 double Lloyd::smallest_move() {

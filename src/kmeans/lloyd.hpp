@@ -32,9 +32,15 @@ class Lloyd {
  private:
   /// Moves `centers`, a copy of `previous`, to their means. Returns those that may have moved.
   std::vector<std::size_t> update(MatrixView previous, Matrix& centers);
-  /// Whether the update was too small to go on.
-  bool has_stalled(MatrixView previous, MatrixView centers, const std::vector<std::size_t>& updated,
+  /// Whether an update needs no relocation and meets no stop rule.
+  bool is_routine(std::span<const CenterMove> moves, double least_gain);
+  /// Whether an update, of `count` centres in rising order, was too small to go on.
+  bool has_stalled(std::size_t count, const std::function<CenterMove(std::size_t)>& move_of,
                    double least_gain);
+  /// Whether a weight times a value can be rounded in the sums.
+  bool rounds_products() const {
+    return job_.weights.are_given() && job_.center_type == ElementType::float64;
+  }
   /// The squared move at or below which `tol` stops a run.
   double smallest_move();
 

@@ -1,7 +1,6 @@
 #include "kmeans/unit_rows.hpp"
 
 #include <algorithm>
-#include <array>
 #include <atomic>
 #include <cmath>
 #include <numeric>
@@ -9,55 +8,10 @@
 #include "core/errors.hpp"
 #include "core/limits.hpp"
 #include "core/typed_rows.hpp"
+#include "core/unit_length.hpp"
 #include "core/validation.hpp"
 
 namespace nucleate {
-namespace {
-
-/// In one fixed order.
-template <class T>
-double squares_of(const T* values, std::size_t cols, double scale) {
-  std::array<double, 8> lanes{};
-  const auto add = [&](std::size_t first, std::size_t count) {
-    for (std::size_t i = 0; i < count; ++i) {
-      const double value = values[first + i] * scale;
-      lanes[i] += value * value;
-    }
-  };
-  for (std::size_t col = 0; col + 8 <= cols; col += 8) add(col, 8);
-  add(cols / 8 * 8, cols % 8);
-  return ((lanes[0] + lanes[4]) + (lanes[1] + lanes[5])) +
-         ((lanes[2] + lanes[6]) + (lanes[3] + lanes[7]));
-}
-
-template <class T>
-bool is_unit(double squares, std::size_t cols) {
-  const double rounding =
-      std::is_same_v<T, float> ? 0x1p-22 : 0x1p-52 * (static_cast<double>(cols) / 8 + 8);
-  return std::abs(squares - 1) <= rounding;
-}
-
-/// What brings a row with these squares to unit length.
-template <class T>
-double factor_for(double squares, std::size_t cols) {
-  return squares == 0 || is_unit<T>(squares, cols) ? 1 : 1 / std::sqrt(squares);
-}
-
-constexpr double kLeastSquares = 1e-200;
-
-/// Returns the squared length, but 1 for a row too small to square.
-template <class T>
-double normalise(const T* values, std::size_t cols, T* out) {
-  double squares = squares_of(values, cols, 1);
-  const double lift = squares < kLeastSquares ? 0x1p650 : 1;
-  if (lift != 1) squares = squares_of(values, cols, lift);
-  const double scale = factor_for<T>(squares, cols);
-  for (std::size_t col = 0; col < cols; ++col)
-    out[col] = static_cast<T>(values[col] * lift * scale);
-  return lift != 1 && squares > 0 ? 1 : squares;
-}
-
-}  // namespace
 
 bool is_spherical(Metric metric) {
   if (metric != Metric::euclidean && metric != Metric::cosine) {
@@ -69,8 +23,7 @@ bool is_spherical(Metric metric) {
 
 void normalise_center(Matrix& centers, std::size_t row) {
   with_element_type(centers.type(), [&]<class T>(T) {
-    T* values = mutable_row_of<T>(centers, row);
-    if (normalise(values, centers.cols(), values) == 0) values[0] = 1;
+    normalise_center(mutable_row_of<T>(centers, row), centers.cols());
   });
 }
 

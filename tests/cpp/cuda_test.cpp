@@ -35,10 +35,28 @@ TEST_F(Cuda, RowsGoUpOnceAndOnlyWhatMovedIsScored) {
   const KMeansResult result = fit(points, 128, {"cuda"});
   const StandInCounts counts = stand_in_counts();
   EXPECT_EQ(result.labels, fit(points, 128, {"cpu"}).labels);
-  const std::size_t center_bytes = 128 * (24 + 3) * sizeof(float);
-  EXPECT_LT(counts.bytes_up, points.floats().size_bytes() + (result.n_iter + 2) * center_bytes);
-  EXPECT_LT(counts.products, result.n_iter * 2000 * 128 * 9 / 10);
+  const std::size_t center_bytes = 128 * 24 * sizeof(float);
+  EXPECT_GT(result.n_iter, 8);
+  EXPECT_LT(counts.bytes_up, points.floats().size_bytes() + 3 * center_bytes);
+  EXPECT_LT(counts.multiplications, result.n_iter * 2000 * 128 * 64 * 9 / 10);
   EXPECT_LT(counts.launches, 16 * result.n_iter);
+}
+
+TEST_F(Cuda, EveryDepthAndSeveralSegmentsGiveTheCpusLabels) {
+  for (const std::size_t cols : {100, 129, 256, 257}) {
+    const Matrix points = uniform(70, cols);
+    const Matrix centers = uniform(1100, cols);
+    EXPECT_EQ(predict(points, centers, {"cuda"}), predict(points, centers, {"cpu"})) << cols;
+  }
+}
+
+TEST_F(Cuda, CosineMeansAreTheCpusBytes) {
+  const Matrix points = uniform(600, 20);
+  KMeansOptions options{.n_clusters = 12, .algorithm = Algorithm::lloyd, .metric = Metric::cosine};
+  const KMeansResult expected = kmeans(points, options);
+  options.execution.device = "cuda";
+  EXPECT_GT(expected.n_iter, 4);
+  EXPECT_EQ(kmeans(points, options).centers, expected.centers);
 }
 
 TEST_F(Cuda, MedoidsShareOneCopyOfTheRows) {

@@ -24,7 +24,11 @@ Card::Card(const Device& device, Workers& workers)
   check_card(index_);
   queue_ = driver().open(index_);
   if (device.trial != Device::Trial::none) {
-    tuning_ = {.score_bytes = 24 << 10, .chunk_bytes = 5000, .wave_size = 5};
+    tuning_ = {.score_bytes = 24 << 10,
+               .chunk_bytes = 5000,
+               .wave_size = 5,
+               .most_fused_depth = 16,
+               .segment_size = 40};
   }
 }
 

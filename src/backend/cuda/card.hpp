@@ -22,6 +22,9 @@ struct Tuning {
   std::size_t chunk_bytes = kStagingBytes;
   /// Problems of a batch that share launches.
   std::size_t wave_size = 256;
+  /// Rows of up to this many codes are multiplied and ranked by one kernel.
+  std::size_t most_fused_depth = 256;
+  std::size_t segment_size = Podium::kLongestSegment;
 };
 
 /// Uninitialised memory on a card.

@@ -1,11 +1,7 @@
 #include "backend/cuda/card_assigner.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
-
-#include "core/reference_distance.hpp"
-#include "core/typed_rows.hpp"
 
 namespace nucleate::cuda {
 
@@ -13,7 +9,7 @@ std::size_t CardAssigner::bytes(const Job& job, std::size_t record_size) {
   const std::size_t rows = job.points.rows();
   if (record_size == 0) return rows * sizeof(std::int32_t);
   return rows * (sizeof(std::int32_t) + (job.weights.data() == nullptr ? 2 : 3) * sizeof(double)) +
-         job.n_clusters * (2 * record_size + 3) * sizeof(double);
+         CardCenters::bytes(job, record_size);
 }
 
 CardAssigner::CardAssigner(Card& card, const Job& job, RowTiles& tiles, Scorer& scorer,
@@ -22,131 +18,107 @@ CardAssigner::CardAssigner(Card& card, const Job& job, RowTiles& tiles, Scorer& 
       job_(job),
       tiles_(tiles),
       scorer_(scorer),
-      labels_(card.array<std::int32_t>(job.points.rows())) {
+      labels_(card.array<std::int32_t>(job.points.rows())),
+      pending_{card.array<std::uint32_t>(tiles.tile_rows()),
+               card.array<std::uint32_t>(tiles.tile_rows())},
+      contested_(card.array<std::uint32_t>(tiles.tile_rows())),
+      counters_(card.zeros<Counter>(2)) {
   const std::size_t rows = job.points.rows();
-  const std::size_t k = job.n_clusters;
   card.queue().fill(labels_.data(), 0xff, rows * sizeof(std::int32_t));  // -1
   if (format == nullptr) return;
-
-  sums_.emplace(*format, k);
-  layout_ = format->layout();
-  std::vector<double> splitters(layout_.values.splitters,
-                                layout_.values.splitters + layout_.values.limbs - 1);
-  splitters.insert(splitters.end(), layout_.weights.splitters,
-                   layout_.weights.splitters + layout_.weights.limbs - 1);
-  splitters_ = card.copy_of<double>(splitters);
-  layout_.values.splitters = splitters_.from(0);
-  layout_.weights.splitters = splitters_.from(layout_.values.limbs - 1);
+  centers_.emplace(card, job, *format);
   if (job.weights.data() != nullptr) weights_ = card.copy_of<double>({job.weights.data(), rows});
   upper_ = card.array<double>(rows);
   lower_ = card.array<double>(rows);
-  drift_ = card.array<double>(k);
-  moved_ = card.array<std::uint32_t>(k);
-  sum_changes_ = card.zeros<double>(k * format->record_size());
-  packed_changes_ = card.array<double>(k * (1 + format->record_size()));
-  is_changed_ = card.zeros<std::uint32_t>(k);
-  active_ = card.array<std::uint32_t>(tiles.tile_rows());
-  rescans_ = card.array<std::uint32_t>(tiles.tile_rows());
-  counter_ = card.zeros<Counter>(1);
 }
 
 void CardAssigner::assign(MatrixView centers) {
-  const bool is_first = last_centers_.rows() == 0;
-  const Moves moves = is_first ? Moves{} : follow(centers);
-  if (!is_first && moves.count == 0) return;
-  if (is_first && sums_) last_centers_ = Matrix(centers.type(), centers);
-  centers_ = scorer_.set_centers(centers);
-  has_changes_ = true;
-  tiles_.for_each(/*needs_codes=*/true, [&](const Tile& tile) {
-    if (is_first) return label(tile, {}, tile.count, std::nullopt);
-    card_.queue().launch(Triage{state_from(tile.first),
-                                drift_.data(),
-                                moves.largest,
-                                {active_.data(), counter_.data()}},
-                         tile.count);
-    const std::size_t active = card_.take(counter_.data());
-    // Rows whose own centre moved often need the others after all.
-    if (!tiles_.is_screened() || 2 * moves.count > job_.n_clusters) {
-      return label(tile, {active_.data()}, active, std::nullopt);
-    }
-    label(tile, {active_.data()}, active, moves.count);
-    label(tile, {rescans_.data()}, card_.take(counter_.data()), std::nullopt);
-  });
-}
-
-CardAssigner::Moves CardAssigner::follow(MatrixView centers) {
-  const std::size_t cols = centers.cols();
-  std::vector<double> drift(centers.rows());
-  card_.workers().for_ranges({centers.rows(), cols + 10}, [&](Range range) {
-    with_element_type(centers.type(), [&]<class T>(T) {
-      for (std::size_t c = range.begin; c < range.end; ++c) {
-        const T* now = row_of<T>(centers, c);
-        T* last = mutable_row_of<T>(last_centers_, c);
-        if (std::equal(now, now + cols, last)) continue;
-        drift[c] = std::sqrt(reference_distance(now, last, cols)) * (1 + 0x1p-30) + 1e-150;
-        std::copy_n(now, cols, last);
-      }
-    });
-  });
-  std::vector<std::uint32_t> moved;
-  for (std::uint32_t c = 0; c < drift.size(); ++c) {
-    if (drift[c] > 0) moved.push_back(c);
+  if (centers_) {
+    const auto moves = centers_->propose(centers);
+    centers_->accept();
+    if (!std::exchange(is_first_, false)) return follow(moves);
   }
-  card_.copy(drift_.data(), drift.data(), drift.size());
-  card_.copy(moved_.data(), moved.data(), moved.size());
-  return {moved.size(), std::ranges::max(drift)};
+  const Rows on_card = centers_ ? centers_->rows() : scorer_.set_centers(centers);
+  tiles_.for_each(/*needs_codes=*/true, [&](const Tile& tile) {
+    label_by_all(tile, {{}, tile.count}, on_card);
+  });
 }
 
-Labelling CardAssigner::state_from(std::size_t row) const {
-  return {labels_.from(row), upper_.from(row),    lower_.from(row),  weights_.from(row),
-          layout_,           sum_changes_.data(), is_changed_.data()};
+void CardAssigner::run_ahead(Matrix& centers, Matrix& previous, const GoesOn& goes_on) {
+  auto moves = centers_->propose_means();
+  if (!goes_on(moves)) return;
+  do {
+    centers_->accept();
+    follow(moves);
+    moves = centers_->propose_means();
+  } while (goes_on(moves));
+  centers_->read(centers, previous);
 }
 
-void CardAssigner::label(const Tile& tile, Picks rows, std::size_t count,
-                         std::optional<std::size_t> moved) {
-  if (count == 0) return;
-  const Picks targets{moved ? moved_.data() : nullptr};
-  const std::size_t target_count = moved.value_or(job_.n_clusters);
-  const Labelling state = state_from(tile.first);
-  scorer_.aim(targets, target_count);
-  scorer_.score(
-      tile, rows, count, [&](Picks picks, std::size_t, std::size_t size, const Products& products) {
-        if (tiles_.is_screened()) {
-          card_.queue().launch(Settle{tile.rows,
-                                      picks,
-                                      centers_,
-                                      targets,
-                                      target_count,
-                                      products,
-                                      state,
-                                      drift_.data(),
-                                      {rescans_.data(), counter_.data()}},
-                               size);
-        } else {
-          const auto* centers = static_cast<const double*>(centers_.values);
-          card_.queue().launch(Direct{tile.rows, picks, centers, target_count, state, {}}, size);
-        }
-      });
+void CardAssigner::follow(std::span<const CenterMove> moves) {
+  const std::size_t moved = std::ranges::count(moves, false, &CenterMove::stays);
+  if (moved == 0) return;
+  const double largest = drift_of(std::ranges::max(moves, {}, &CenterMove::squares).squares);
+  const Rows centers = centers_->rows();
+  tiles_.for_each(/*needs_codes=*/true, [&](const Tile& tile) {
+    const Collector active{pending_[0].data(), counters_.data()};
+    card_.queue().launch(Triage{state_from(tile.first), centers_->drift(), largest, active},
+                         tile.count);
+    Pending rows{{active.list}, card_.take(active.count)};
+    // Rows whose own centre moved often need the others after all.
+    if (tiles_.is_screened() && 2 * moved <= job_.n_clusters) {
+      rows = screen(tile, rows, centers, {centers_->moved()}, moved, scorer_.can_fuse());
+    }
+    label_by_all(tile, rows, centers);
+  });
 }
 
-ClusterSums& CardAssigner::sums() {
-  if (!std::exchange(has_changes_, false)) return *sums_;
-  const std::size_t size = sums_->format().record_size();
-  card_.queue().launch(TakeSums{sum_changes_.data(), is_changed_.data(), size,
-                                packed_changes_.data(), counter_.data()},
-                       job_.n_clusters);
-  const auto absorb = [&](std::size_t, std::size_t count, const void* packed) {
-    card_.workers().for_ranges({count, size}, [&](Range range) {
-      for (std::size_t i = range.begin; i < range.end; ++i) {
-        const double* changes = static_cast<const double*>(packed) + i * (1 + size);
-        double* record = sums_->edit(static_cast<std::size_t>(*changes++));
-        std::transform(record, record + size, changes, record, std::plus{});
-      }
-    });
-  };
-  card_.download(packed_changes_.data(), card_.take(counter_.data()), (1 + size) * sizeof(double),
-                 absorb);
-  return *sums_;
+Labelling CardAssigner::state_from(std::size_t row) {
+  Labelling state{labels_.from(row), upper_.from(row), lower_.from(row), weights_.from(row)};
+  if (centers_) centers_->open_sums(state);
+  return state;
+}
+
+void CardAssigner::label_by_all(const Tile& tile, Pending rows, Rows centers) {
+  const std::size_t k = job_.n_clusters;
+  if (tiles_.is_screened()) {
+    if (scorer_.can_fuse()) rows = screen(tile, rows, centers, {}, k, /*fuses=*/true);
+    screen(tile, rows, centers, {}, k, /*fuses=*/false);
+    return;
+  }
+  const auto* values = static_cast<const double*>(centers.values);
+  scorer_.aim(centers, {}, k);
+  scorer_.score(tile, rows.picks, rows.count, [&](const Scorer::Piece& piece) {
+    card_.queue().launch(Direct{tile.rows, piece.picks, values, k, state_from(tile.first), {}},
+                         piece.size);
+  });
+}
+
+CardAssigner::Pending CardAssigner::screen(const Tile& tile, Pending rows, Rows centers,
+                                           Picks targets, std::size_t count, bool fuses) {
+  if (rows.count == 0) return rows;
+  const Collector rescans{pending_[rows.picks.list == pending_[0].data() ? 1 : 0].data(),
+                          counters_.data()};
+  const Collector contested{contested_.data(), counters_.from(1)};
+  scorer_.aim(centers, targets, count);
+  scorer_.nominate(tile, rows.picks, rows.count, fuses, [&](const Scorer::Piece& piece) {
+    const Ballot ballot{.rows = tile.rows,
+                        .picks = piece.picks,
+                        .centers = centers,
+                        .targets = targets,
+                        .target_count = count,
+                        .products = piece.products,
+                        .shortlists = piece.shortlists,
+                        .state = state_from(tile.first),
+                        .drift = centers_ ? centers_->drift() : nullptr,
+                        .contested = contested,
+                        .rescans = rescans};
+    card_.queue().fill(contested.count, 0, sizeof(Counter));
+    card_.queue().launch(Decide{ballot}, piece.size);
+    card_.queue().launch(Settle{ballot}, piece.size);
+  });
+  const bool may_leave_doubt = fuses || targets.list != nullptr;
+  return {{rescans.list}, may_leave_doubt ? card_.take(rescans.count) : 0};
 }
 
 }  // namespace nucleate::cuda

@@ -1,12 +1,14 @@
 #pragma once
 
+#include <array>
 #include <optional>
 
+#include "backend/cuda/card_centers.hpp"
 #include "backend/cuda/scorer.hpp"
 
 namespace nucleate::cuda {
 
-/// One run of assignment passes. Labels, bounds and the changes of the sums stay on the card.
+/// One run of assignment passes. Labels and bounds stay on the card.
 class CardAssigner {
  public:
   /// `record_size` is 0 for a query.
@@ -17,47 +19,42 @@ class CardAssigner {
                const SumFormat* format);
 
   void assign(MatrixView centers);
+  /// As in `Session`.
+  void run_ahead(Matrix& centers, Matrix& previous, const GoesOn& goes_on);
   /// On the card.
   const std::int32_t* labels() const { return labels_.data(); }
-  /// Brings the changes down, if there are any.
-  ClusterSums& sums();
+  ClusterSums& sums() { return centers_->sums(); }
 
  private:
-  struct Moves {
+  /// Some of a tile's rows.
+  struct Pending {
+    Picks picks;
     std::size_t count;
-    double largest;
   };
 
-  /// Sends the list of the centres that moved, and how far.
-  Moves follow(MatrixView centers);
-  Labelling state_from(std::size_t row) const;
-  /// Against all centres, or those that moved.
-  void label(const Tile& tile, Picks rows, std::size_t count, std::optional<std::size_t> moved);
+  /// Labels all rows after these moves of the centres.
+  void follow(std::span<const CenterMove> moves);
+  Labelling state_from(std::size_t row);
+  void label_by_all(const Tile& tile, Pending rows, Rows centers);
+  /// Against `count` targets. Returns the rows that are still in doubt.
+  Pending screen(const Tile& tile, Pending rows, Rows centers, Picks targets, std::size_t count,
+                 bool fuses);
 
   Card& card_;
   const Job& job_;
   RowTiles& tiles_;
   Scorer& scorer_;
   Array<std::int32_t> labels_;
-  Rows centers_{};
+  std::array<Array<std::uint32_t>, 2> pending_;
+  Array<std::uint32_t> contested_;
+  Array<Counter> counters_;  ///< Of the pending rows, and of the contested.
 
   // The rest is for a fit.
-  Matrix last_centers_;
-  std::optional<ClusterSums> sums_;
-  bool has_changes_ = false;
-  SumLayout layout_{};
-  Array<double> splitters_;
+  std::optional<CardCenters> centers_;
+  bool is_first_ = true;
   Array<double> weights_;
   Array<double> upper_;
   Array<double> lower_;
-  Array<double> drift_;
-  Array<std::uint32_t> moved_;
-  Array<double> sum_changes_;
-  Array<double> packed_changes_;
-  Array<std::uint32_t> is_changed_;
-  Array<std::uint32_t> active_;
-  Array<std::uint32_t> rescans_;
-  Array<Counter> counter_;
 };
 
 }  // namespace nucleate::cuda

@@ -17,7 +17,7 @@ CardSeeder::CardSeeder(Card& card, const Job& job, RowTiles& tiles, Scorer& scor
 void CardSeeder::add_seeds(MatrixView seeds) {
   const Rows centers = scorer_.set_centers(seeds);
   const bool is_first = std::exchange(is_first_, false);
-  scorer_.aim({}, seeds.rows());
+  scorer_.aim(centers, {}, seeds.rows());
   tiles_.for_each(/*needs_codes=*/true, [&](const Tile& tile) {
     score(tile, {}, tile.count, centers, seeds.rows(), {distances_.from(tile.first), is_first});
   });
@@ -28,7 +28,7 @@ void CardSeeder::add_seeds(MatrixView seeds) {
 std::vector<std::uint64_t> CardSeeder::gains(MatrixView candidates,
                                              std::span<const SampledRow> sample) {
   const Rows centers = scorer_.set_centers(candidates);
-  scorer_.aim({}, candidates.rows());
+  scorer_.aim(centers, {}, candidates.rows());
   card_.queue().fill(gains_.data(), 0, candidates.rows() * sizeof(Counter));
   tiles_.for_each(/*needs_codes=*/true, [&](const Tile& tile) {
     std::vector<std::uint32_t> rows;
@@ -50,19 +50,19 @@ std::vector<std::uint64_t> CardSeeder::gains(MatrixView candidates,
 
 void CardSeeder::score(const Tile& tile, Picks rows, std::size_t count, Rows centers,
                        std::size_t center_count, Seeding seeding) {
-  scorer_.score(
-      tile, rows, count,
-      [&](Picks picks, std::size_t first, std::size_t size, const Products& products) {
-        Seeding piece = seeding;
-        if (piece.masses != nullptr) piece.masses += first;
-        if (tiles_.is_screened()) {
-          card_.queue().launch(ScoreSeeds{tile.rows, picks, centers, center_count, products, piece},
-                               size);
-        } else {
-          const auto* values = static_cast<const double*>(centers.values);
-          card_.queue().launch(Direct{tile.rows, picks, values, center_count, {}, piece}, size);
-        }
-      });
+  scorer_.score(tile, rows, count, [&](const Scorer::Piece& piece) {
+    Seeding own = seeding;
+    if (own.masses != nullptr) own.masses += piece.first;
+    if (tiles_.is_screened()) {
+      card_.queue().launch(
+          ScoreSeeds{tile.rows, piece.picks, centers, center_count, piece.products, own},
+          piece.size);
+    } else {
+      const auto* values = static_cast<const double*>(centers.values);
+      card_.queue().launch(Direct{tile.rows, piece.picks, values, center_count, {}, own},
+                           piece.size);
+    }
+  });
 }
 
 }  // namespace nucleate::cuda

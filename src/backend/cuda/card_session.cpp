@@ -52,6 +52,10 @@ class CardSession final : public Session {
     host_labels_.clear();
   }
 
+  void run_ahead(Matrix& centers, Matrix& previous, const GoesOn& goes_on) override {
+    assigner_->run_ahead(centers, previous, goes_on);
+  }
+
   ClusterSums& sums() override { return assigner_->sums(); }
 
   std::span<const std::int32_t> labels() override {

@@ -24,19 +24,14 @@ void Codes::encode(Card& card, Rows rows, Picks picks, std::size_t count, Frame 
 }
 
 void Codes::gather(Card& card, const Codes& from, Picks picks, std::size_t count) {
-  constexpr std::size_t kInfoWords = sizeof(CodeInfo) / 4;
   card.queue().launch(Gather{from.codes_.data(), depth_ / 4, depth_ / 4, picks, codes_.data()},
-                      count);
-  card.queue().launch(Gather{from.infos_.data(), kInfoWords, kInfoWords, picks, infos_.data()},
                       count);
 }
 
-Products Codes::multiply(Card& card, std::size_t first, std::size_t count, const Codes& targets,
-                         std::size_t target_count, double unit, std::int32_t* out) const {
-  const std::size_t stride = round_up(target_count, kProductPadding);
-  card.queue().multiply(targets.codes_.data(), stride, codes_.from(first * depth_),
-                        round_up(count, kProductPadding), depth_, out);
-  return {out, stride, infos_.from(first), targets.infos_.data(), unit};
+void Codes::multiply(Card& card, std::size_t first, std::size_t count, const Codes& targets,
+                     std::size_t target_count, std::int32_t* out) const {
+  card.queue().multiply(targets.codes_.data(), round_up(target_count, kProductPadding),
+                        codes_.from(first * depth_), round_up(count, kProductPadding), depth_, out);
 }
 
 }  // namespace nucleate::cuda

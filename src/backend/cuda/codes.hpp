@@ -38,14 +38,19 @@ class Codes {
   Codes() = default;
   Codes(Card& card, std::size_t rows, std::size_t cols);
 
+  std::size_t depth() const { return depth_; }
+  const std::int8_t* codes() const { return codes_.data(); }
+  const CodeInfo* infos() const { return infos_.data(); }
+
   void encode(Card& card, Rows rows, Picks picks, std::size_t count, Frame frame,
               const double* factors = nullptr);
+  /// The codes alone.
   void gather(Card& card, const Codes& from, Picks picks, std::size_t count);
 
   /// Multiplies `count` of these from `first` on with the first of `targets`. `out` needs both
   /// counts padded.
-  Products multiply(Card& card, std::size_t first, std::size_t count, const Codes& targets,
-                    std::size_t target_count, double unit, std::int32_t* out) const;
+  void multiply(Card& card, std::size_t first, std::size_t count, const Codes& targets,
+                std::size_t target_count, std::int32_t* out) const;
 
  private:
   std::size_t depth_ = 0;

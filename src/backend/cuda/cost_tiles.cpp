@@ -76,8 +76,9 @@ void CostTiles::for_each(List clients, List sites,
     const std::size_t count = std::min(step, clients.host.size() - first);
     arguments.clients = load(clients_, clients.part(first, count));
     if (is_screened_) {
-      arguments.products = clients_.codes.multiply(card_, 0, count, sites_.codes, sites.host.size(),
-                                                   frame_.frame().unit, products_.data());
+      clients_.codes.multiply(card_, 0, count, sites_.codes, sites.host.size(), products_.data());
+      arguments.products = {products_.data(), round_up(sites.host.size(), kProductPadding),
+                            clients_.codes.infos(), sites_.codes.infos(), frame_.frame().unit};
     }
     use(first, arguments);
   }

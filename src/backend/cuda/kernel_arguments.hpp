@@ -2,10 +2,12 @@
 // in module/.
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <variant>
 
+#include "backend/center_move.hpp"
 #include "backend/leader.hpp"
 #include "backend/standing.hpp"
 #include "core/fixed_grid.hpp"
@@ -43,13 +45,13 @@ struct Collector {
   Counter* count;
 };
 
-/// Of a row's 8-bit codes, in the frame's units.
-struct CodeInfo {
+/// Of a row's 8-bit codes, in the frame's units. One load brings the four that a score needs.
+struct alignas(16) CodeInfo {
   float scale;
   float squares;
-  float coded_squares;
   float norm;      ///< Rounded up.
   float residual;  ///< Likewise; infinite if the row is too far away for floats.
+  float coded_squares;
 };
 
 /// Codes are of (row - origin) * unit, where the unit is a power of two.
@@ -62,7 +64,7 @@ struct Frame {
 struct Products {
   const std::int32_t* values;  ///< [item][target's place]; null if there are none.
   std::size_t stride;
-  const CodeInfo* row_infos;     ///< By item.
+  const CodeInfo* row_infos;     ///< By row.
   const CodeInfo* target_infos;  ///< By place.
   double unit;
 };
@@ -74,8 +76,8 @@ struct Labelling {
   double* lower;  ///< On that to any other.
   const double* weights;
   SumLayout layout;
-  double* sum_changes;  ///< A record for each cluster, since the host last took them.
-  std::uint32_t* is_changed;
+  double* sums;               ///< A record for each cluster.
+  std::uint32_t* is_changed;  ///< Since the host last took that record.
 };
 
 /// With `gains`, the centres are candidates and the rows are a sample; without, they are seeds.
@@ -127,19 +129,61 @@ struct Triage {
   Collector active;
 };
 
-/// Item: a row to label. If the targets are a list, they are the centres that moved, and a row that
-/// they leave in doubt goes to `rescans`.
-struct Settle {
+/// The three lowest scores in a share of the targets, as keys: a score's bits, with the target's
+/// number within the share as the last eight.
+struct alignas(16) Podium {
+  static constexpr unsigned kPlaces = 3;
+  static constexpr unsigned kPerSegment = 4;
+  static constexpr std::size_t kLongestSegment = 256 * kPerSegment;
+  std::int32_t keys[kPlaces];
+};
+
+/// The targets are cut into segments, and each segment is dealt out in pairs among its podiums.
+struct Shortlists {
+  Podium* podiums;  ///< [item][segment][share]
+  std::size_t segments;
+  std::size_t segment_size;
+};
+
+/// Item: `kRows` rows and a segment, whose podiums it fills. With a `Depth` of 0 it reads the
+/// products. Otherwise it multiplies up to that many codes itself, and no product leaves its warp.
+template <std::size_t Depth>
+struct Nominate {
   static constexpr unsigned kThreads = kWarp;
+  static constexpr std::size_t kRows = 32;
+  Picks picks;
+  std::size_t count;
+  std::size_t target_count;
+  Products products;
+  Shortlists shortlists;
+  const std::int8_t* row_codes;
+  const std::int8_t* target_codes;
+  std::size_t depth;
+};
+
+/// Rows to label from their shortlists. If the targets are a list, they are the centres that moved.
+struct Ballot {
   Rows rows;
   Picks picks;
   Rows centers;
   Picks targets;
   std::size_t target_count;
   Products products;
+  Shortlists shortlists;
   Labelling state;
   const double* drift;
-  Collector rescans;
+  Collector contested;  ///< Items.
+  Collector rescans;    ///< Rows that these targets, or these shortlists, leave in doubt.
+};
+
+/// Item: a row. It is contested unless the scores alone settle it and the sums stay as they are.
+struct Decide : Ballot {
+  static constexpr unsigned kThreads = kThread;
+};
+
+/// Item: a contested row, if there are that many.
+struct Settle : Ballot {
+  static constexpr unsigned kThreads = kWarp;
 };
 
 /// Item: a row.
@@ -190,14 +234,34 @@ struct Measure {
   bool is_out_wide;
 };
 
-/// Item: a cluster. If it has changed, its number and its record move to the next place in `out`.
+/// Item: a cluster. If it has changed, its number and its record go to the next place in `out`.
 struct TakeSums {
   static constexpr unsigned kThreads = kWarp;
-  double* sum_changes;
+  const double* sums;
   std::uint32_t* is_changed;
   std::size_t record_size;
   double* out;
   Counter* count;
+};
+
+/// A bound on a move, past the rounding and the underflow of the reference.
+NUCLEATE_ANY_DEVICE inline double drift_of(double squares) {
+  return std::sqrt(squares) * (1 + 0x1p-30) + 1e-150;
+}
+
+/// Item: a centre, which is about to be `next`. With `sums`, that is first set to its mean.
+struct Follow {
+  static constexpr unsigned kThreads = kWarp;
+  Rows current;
+  const void* previous;  ///< Null in the first pass.
+  void* next;
+  const double* sums;
+  SumLayout layout;
+  bool is_spherical;
+  double* widened;  ///< A copy of `next`, unless this is null.
+  double* drift;
+  Collector moved;
+  CenterMove* moves;
 };
 
 /// One side of a tile of costs.
@@ -253,7 +317,8 @@ struct BestProfit {
 };
 
 using Kernel =
-    std::variant<FindMagnitudes, Gather, Encode, Triage, Settle, ScoreSeeds, Direct, DirectByGroup,
-                 Measure<kThread>, Measure<kWarp>, TakeSums, BoundCosts, FindLeaders, BestProfit>;
+    std::variant<FindMagnitudes, Gather, Encode, Triage, Nominate<0>, Nominate<128>, Nominate<256>,
+                 Nominate<512>, Decide, Settle, ScoreSeeds, Direct, DirectByGroup, Measure<kThread>,
+                 Measure<kWarp>, TakeSums, Follow, BoundCosts, FindLeaders, BestProfit>;
 
 }  // namespace nucleate::cuda

@@ -27,7 +27,7 @@ RowTiles::RowTiles(Card& card, const Job& job, std::size_t other_bytes)
 
 void RowTiles::place(std::size_t other_bytes) {
   const MatrixView points = job_.points;
-  // Two lists of rows, a mass and a distance, and codes.
+  // Three lists of rows, or else one with a mass and a distance; and codes.
   const std::size_t working = 24 + (is_screened() ? Codes::bytes_per_row(points.cols()) : 0);
   const bool is_there = points.gpu() || Resident::exists(card_, points);
   const std::size_t whole = other_bytes + points.rows() * (working + (is_there ? 0 : row_bytes_));

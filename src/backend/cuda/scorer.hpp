@@ -9,6 +9,16 @@ namespace nucleate::cuda {
 
 class Scorer {
  public:
+  /// A run of the rows that were asked for.
+  struct Piece {
+    Picks picks;
+    std::size_t first;
+    std::size_t size;
+    Products products = {};      ///< Only if the rows are screened.
+    Shortlists shortlists = {};  ///< Only from `nominate`.
+  };
+  using Use = std::function<void(const Piece&)>;
+
   /// What it needs on the card with the least room for products.
   static std::size_t least_bytes(const Job& job);
   /// The room for products that it would like on top of that.
@@ -16,30 +26,38 @@ class Scorer {
 
   Scorer(Card& card, const Job& job, RowTiles& tiles);
 
-  /// Takes new centres, seeds or candidates. Doubles, for rows that are not screened.
+  /// Sends centres, seeds or candidates. As doubles, for rows that are not screened.
   Rows set_centers(MatrixView centers);
-  /// Makes `count` of them the targets.
-  void aim(Picks targets, std::size_t count);
+  /// Makes `count` of the centres the targets.
+  void aim(Rows centers, Picks targets, std::size_t count);
 
-  /// Calls `use(picks, first item, items, products)` for each piece of `count` rows. There are
-  /// products only if the rows are screened.
-  void score(const Tile& tile, Picks rows, std::size_t count,
-             const std::function<void(Picks, std::size_t, std::size_t, const Products&)>& use);
+  /// With the products stored.
+  void score(const Tile& tile, Picks rows, std::size_t count, const Use& use);
+  /// Whether rows are short enough for their shortlists to be found without storing any product.
+  bool can_fuse() const { return targets_.depth() <= card_.tuning().most_fused_depth; }
+  /// For rows that are screened.
+  void nominate(const Tile& tile, Picks rows, std::size_t count, bool fuses, const Use& use);
 
  private:
   static std::size_t most_targets(const Job& job);
+
+  std::size_t podiums_per_row(std::size_t targets) const;
+  /// Pieces of at most `step` rows, with no products stored.
+  void cut(const Tile& tile, Picks rows, std::size_t count, std::size_t step, const Use& use);
 
   Card& card_;
   RowTiles& tiles_;
   std::size_t cols_;
   Array<std::byte> center_values_;
-  Rows centers_{};
   Codes targets_;
   std::size_t target_count_ = 0;
+  // Each of these is made on first use.
   std::size_t most_products_ = 0;
-  Array<std::int32_t> products_;
+  Scratch<std::int32_t> products_;
+  std::size_t most_podiums_ = 0;
+  Scratch<Podium> podiums_;
   std::size_t most_gathered_ = 0;
-  Codes gathered_;
+  std::optional<Codes> gathered_;
 };
 
 }  // namespace nucleate::cuda

@@ -143,7 +143,7 @@ cublasStatus_t cublasLtMatmul(cublasLtHandle_t /*handle*/, cublasLtMatmulDesc_t 
       return CUBLAS_STATUS_INVALID_VALUE;
     }
   }
-  counts.products += d->rows * d->cols;
+  counts.multiplications += d->rows * d->cols * a->rows;
   enqueue(stream, [=, a = *a, b = *b, d = *d] {
     for (std::size_t at = 0; at < d.rows * d.cols; ++at) {
       const auto* x = static_cast<const std::int8_t*>(a_values) + at % d.rows * a.leading;

@@ -6,7 +6,7 @@
 struct StandInCounts {
   std::size_t calls;  ///< That can fail.
   std::size_t launches;
-  std::size_t products;  ///< Of one row with one target.
+  std::size_t multiplications;  ///< Of one code with another.
   std::size_t bytes_up;
   std::size_t bytes_down;
   std::size_t live_objects;  ///< Allocations, streams and descriptors.

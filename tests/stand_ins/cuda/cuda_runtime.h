@@ -4,6 +4,7 @@
 // really take turns.
 #pragma once
 
+#include <array>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -74,6 +75,9 @@ cudaError_t launch(const cudaLaunchConfig_t& config, std::span<const std::uintpt
                    const std::function<void()>& thread);
 /// Gives a value to the warp, waits for the other lanes, and returns all of theirs.
 const std::uint64_t* exchange(unsigned mask, std::uint64_t value);
+/// PTX's mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32, with this lane's registers.
+void mma_m16n8k32(std::array<std::int32_t, 4> a, std::array<std::int32_t, 2> b, std::int32_t* upper,
+                  std::int32_t* lower);
 
 }  // namespace stand_in
 
@@ -114,6 +118,7 @@ inline unsigned __ballot_sync(unsigned mask, bool predicate) {
 inline void __syncwarp() { stand_in::exchange(0xffffffffU, 0); }
 inline int __ffs(int bits) { return __builtin_ffs(bits); }
 inline unsigned __float_as_uint(float value) { return std::bit_cast<unsigned>(value); }
+inline float __int_as_float(int bits) { return std::bit_cast<float>(bits); }
 inline long long __double_as_longlong(double value) { return std::bit_cast<long long>(value); }
 
 template <class Value>

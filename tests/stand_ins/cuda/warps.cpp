@@ -6,6 +6,7 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <numeric>
 
 #include "machine.hpp"
 
@@ -99,6 +100,28 @@ const std::uint64_t* exchange(unsigned mask, std::uint64_t value) {
   round[current] = value;
   hand_on();
   return round;
+}
+
+void mma_m16n8k32(std::array<std::int32_t, 4> a, std::array<std::int32_t, 2> b, std::int32_t* upper,
+                  std::int32_t* lower) {
+  struct Operands {
+    std::int8_t a[16][32];
+    std::int8_t b[8][32];
+  };
+  static Operands rounds[2];
+  Operands& all = rounds[lanes[current].exchanges % 2];
+  const std::size_t group = current / 4;
+  const std::size_t member = current % 4;
+  for (std::size_t r = 0; r < 4; ++r)
+    std::memcpy(&all.a[group + r % 2 * 8][4 * member + r / 2 * 16], &a[r], 4);
+  for (std::size_t r = 0; r < 2; ++r) std::memcpy(&all.b[group][4 * member + r * 16], &b[r], 4);
+  counts.multiplications += 4 * 32;
+  exchange(0xffffffffU, 0);
+  for (std::size_t j = 0; j < 2; ++j) {
+    const std::int8_t* target = all.b[2 * member + j];
+    upper[j] = std::inner_product(target, target + 32, all.a[group], upper[j]);
+    lower[j] = std::inner_product(target, target + 32, all.a[group + 8], lower[j]);
+  }
 }
 
 void run_grid(unsigned blocks, unsigned block_size, const std::function<void()>& thread) {

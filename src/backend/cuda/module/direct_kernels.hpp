@@ -9,8 +9,7 @@ namespace nucleate::cuda {
 
 template <class Distance>
 __device__ void label_directly(const Direct& k, std::size_t row, Distance distance_to) {
-  Verdict verdict{k.state.sum_changes == nullptr ? -1 : k.state.labels[row], 0, kInfinity,
-                  kInfinity};
+  Verdict verdict{k.state.sums == nullptr ? -1 : k.state.labels[row], 0, kInfinity, kInfinity};
   for (std::size_t center = 0; center < k.center_count; ++center) {
     const double distance = distance_to(center);
     if (distance < verdict.high) verdict.label = static_cast<std::int32_t>(center);

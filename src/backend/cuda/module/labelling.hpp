@@ -1,4 +1,4 @@
-// What is kept from one pass to the next: bounds for each row, and the changes of the sums.
+// What is kept from one pass to the next: bounds for each row, and the sums.
 #pragma once
 
 #include "backend/cuda/module/warp.hpp"
@@ -15,7 +15,7 @@ __device__ inline void add_to_cluster(const Labelling& state, const Rows& rows, 
                                       unsigned lanes) {
   const SumLayout& layout = state.layout;
   const std::size_t value_size = layout.values.limbs * layout.cols;
-  double* record = state.sum_changes + cluster * (value_size + layout.weights.limbs);
+  double* record = state.sums + cluster * (value_size + layout.weights.limbs);
   const auto add = [](double* sum, double part) {
     if (part != 0) atomicAdd(sum, part);
   };
@@ -43,7 +43,7 @@ __device__ inline void record(const Labelling& state, const Rows& rows, std::siz
     state.upper[row] = above(std::sqrt(verdict.high));
     state.lower[row] = below(std::sqrt(verdict.others));
   }
-  if (state.sum_changes == nullptr || verdict.label == verdict.old_label) return;
+  if (state.sums == nullptr || verdict.label == verdict.old_label) return;
   const double weight = state.weights == nullptr ? 1 : state.weights[row];
   if (verdict.old_label >= 0)
     add_to_cluster(state, rows, row, verdict.old_label, -weight, lane, lanes);
@@ -61,21 +61,6 @@ __device__ inline void run(const Triage& k, std::size_t row, unsigned /*lane*/) 
   } else {
     collect(k.active, row);
   }
-}
-
-__device__ inline void run(const TakeSums& k, std::size_t cluster, unsigned lane) {
-  if (k.is_changed[cluster] == 0) return;
-  const Counter place = sum_of_lanes(lane == 0 ? atomicAdd(k.count, Counter{1}) : Counter{0});
-  double* out = k.out + place * (1 + k.record_size);
-  double* changes = k.sum_changes + cluster * k.record_size;
-  for (std::size_t i = lane; i < k.record_size; i += kWarp) {
-    out[1 + i] = changes[i];
-    changes[i] = 0;
-  }
-  __syncwarp();
-  if (lane != 0) return;
-  out[0] = static_cast<double>(cluster);
-  k.is_changed[cluster] = 0;
 }
 
 }  // namespace nucleate::cuda

@@ -8,11 +8,13 @@
 #include <vector>
 
 #include "backend/cuda/driver.hpp"
+#include "backend/cuda/module/center_kernels.hpp"
 #include "backend/cuda/module/cost_kernels.hpp"
 #include "backend/cuda/module/direct_kernels.hpp"
+#include "backend/cuda/module/nominate_kernel.hpp"
 #include "backend/cuda/module/product.hpp"
 #include "backend/cuda/module/row_kernels.hpp"
-#include "backend/cuda/module/screen_kernels.hpp"
+#include "backend/cuda/module/settle_kernels.hpp"
 
 namespace nucleate::cuda {
 namespace {

@@ -29,6 +29,7 @@ __device__ inline void run(const FindMagnitudes& k, std::size_t item, unsigned l
 __device__ inline void run(const Gather& k, std::size_t item, unsigned lane) {
   const auto* from = static_cast<const std::uint32_t*>(k.from) + pick(k.picks, item) * k.stride;
   auto* to = static_cast<std::uint32_t*>(k.to) + item * k.words;
+  NUCLEATE_OVERLAP_LOADS
   for (std::size_t word = lane; word < k.words; word += kWarp) to[word] = from[word];
 }
 
@@ -64,9 +65,9 @@ __device__ inline void run(const Encode& k, std::size_t item, unsigned lane) {
   residual = is_far ? kInfinity : sum_of_lanes(residual);
   if (lane != 0) return;
   const double norm = std::sqrt(squares) * (1 + 0x1p-16) + 0x1p-100;
-  k.infos[item] = {scale, static_cast<float>(squares), static_cast<float>(coded_squares),
-                   static_cast<float>(norm),
-                   static_cast<float>(std::sqrt(residual) * (1 + 0x1p-16) + norm * 0x1p-24)};
+  k.infos[item] = {scale, static_cast<float>(squares), static_cast<float>(norm),
+                   static_cast<float>(std::sqrt(residual) * (1 + 0x1p-16) + norm * 0x1p-24),
+                   static_cast<float>(coded_squares)};
 }
 
 template <unsigned Threads>

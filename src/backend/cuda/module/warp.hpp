@@ -15,7 +15,8 @@ namespace nucleate::cuda {
 inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
 inline constexpr unsigned kAllLanes = 0xffffffffU;
 
-// Every lane of a warp must call these three together, and all get the same result.
+// Every lane of a warp must call these three together, unless `lanes` is 1. All get the same
+// result.
 
 template <class Value, class Combine>
 __device__ Value across_lanes(Value value, Combine combine, unsigned lanes = kWarp) {
@@ -32,8 +33,9 @@ __device__ Value sum_of_lanes(Value value, unsigned lanes = kWarp) {
 }
 
 template <class Value>
-__device__ Value least_of_lanes(Value value) {
-  return across_lanes(value, [](Value a, Value b) { return a < b ? a : b; });
+__device__ Value least_of_lanes(Value value, unsigned lanes = kWarp) {
+  return across_lanes(
+      value, [](Value a, Value b) { return a < b ? a : b; }, lanes);
 }
 
 /// Calls `visit(i)` on all lanes for each i below `count` that passes `test`, in rising order. Each
@@ -78,6 +80,7 @@ __device__ inline double distance_by_warp(const Rows& a, std::size_t i, const Ro
                                           std::size_t j, unsigned lane) {
   const double sum = with_pair(a, i, b, j, [&](const auto* x, const auto* y) {
     double own = 0;
+    NUCLEATE_OVERLAP_LOADS
     for (std::size_t col = lane % kReferenceLanes; col < a.cols; col += kReferenceLanes) {
       own += squared_difference(x[col], y[col]);
     }
