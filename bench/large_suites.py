@@ -119,7 +119,7 @@ def sparse_fit(case: Case, kind: str, from_rows: bool = False) -> float:
 
 
 def suites(data: Path) -> dict[str, list[Measurement]]:
-    inputs = [uniform(400_000, 128, 500), blobs(1_000_000, 64, 256), shifted_mnist(data, 256)]
+    inputs = [uniform(400_000, 128, 500), blobs(500_000, 192, 256), shifted_mnist(data, 256)]
     text = documents(100_000, 50_000, 100)
     return {
         "ranks": [(own, ranks) for own in inputs],

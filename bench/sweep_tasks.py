@@ -1,6 +1,8 @@
 """Each feature as a contest on a random input. Rivals are timed with the copies that they need."""
 
+import os
 import subprocess
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -50,6 +52,7 @@ def _fit_loss(X: Array, weights: Array | None = None) -> Callable[[Any], float]:
     def measure(fit: Any) -> float:
         centers = fit.centers if hasattr(fit, "centers") else fit.cluster_centers_
         labels = fit.labels if hasattr(fit, "labels") else fit.labels_
+        centers = centers.reshape(-1, X.shape[1])  # One rival drops an axis of length 1.
         if weights is None:
             return loss(X, centers, labels)
         return float(weights @ np.square(X - centers[labels], dtype=np.float64).sum(axis=1))
@@ -119,7 +122,7 @@ def sparse_fit(rng: np.random.Generator, _: Path) -> Contest:
 
 
 def command(rng: np.random.Generator, folder: Path) -> Contest:
-    """Ours starts a process. The rivals are spared that, and their imports."""
+    """The rivals pay for starting a bare Python and for safe writes, but not for their imports."""
     shape = draw_shape(
         rng, False, lambda own: 1e7 < own.rows * (own.k + 8) * (own.cols + 32) <= MOST_WORK / 150
     )
@@ -135,6 +138,10 @@ def command(rng: np.random.Generator, folder: Path) -> Contest:
         model = kind(shape.k, random_state=0).fit(np.load(path))
         np.save(labels, model.labels_)
         np.save(centers, model.cluster_centers_)
+        for output in (labels, centers):
+            with output.open() as file:
+                os.fsync(file.fileno())
+        subprocess.run([sys.executable, "-S", "-c", ""], check=True)
         return model
 
     calls = {name: partial(theirs, own) for name, own in _estimators().items()}
@@ -153,8 +160,11 @@ def query(rng: np.random.Generator, _: Path, method: str) -> Contest:
     as_fitted = np.asarray if X.dtype == centers.dtype else _plain
     calls: dict[str, Callable[[], Any]] = {}
     for name, kind in _estimators().items():
-        model = kind(1, max_iter=1).fit(np.tile(centers[:1], (2, 1)))
-        model.n_clusters, model.cluster_centers_ = shape.k, centers
+        if name == "oneDAL" and shape.k == 1:  # It hands that case to scikit-learn.
+            continue
+        model = kind(2, max_iter=1).fit(rng.random((4, shape.cols), centers.dtype))
+        for layer in (model, getattr(model, "_onedal_estimator", model)):
+            layer.n_clusters, layer.cluster_centers_ = shape.k, centers
         read = np.asarray if name == "nucleate" else as_fitted
         calls[name] = partial(lambda own, read: own(read(X)), getattr(model, method), read)
     if method == "predict" and centers.dtype == np.float32 and find_spec("faiss"):

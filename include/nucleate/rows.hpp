@@ -25,6 +25,8 @@ class RowReader {
   virtual const void* read(std::size_t first, std::size_t count, void* room) const = 0;
   /// A hint that this row is next.
   virtual void prefetch(std::size_t /*row*/) const {}
+  /// Whether a row by itself costs many times its share of a run, as in column order.
+  virtual bool favours_runs() const { return false; }
 
   virtual MatrixView view() const { return {*this, type_, rows_, cols_}; }
   operator MatrixView() const { return view(); }  // NOLINT(google-explicit-constructor)
@@ -77,6 +79,7 @@ class StoredRows final : public RowReader {
 
   const void* read(std::size_t first, std::size_t count, void* room) const override;
   void prefetch(std::size_t row) const override;
+  bool favours_runs() const override;
   /// A plain view, if the array is a plain matrix.
   MatrixView view() const override;
 
@@ -98,6 +101,7 @@ class JoinedRows final : public RowReader {
 
   const void* read(std::size_t first, std::size_t count, void* room) const override;
   void prefetch(std::size_t row) const override;
+  bool favours_runs() const override;
   MatrixView view() const override;
 
  private:

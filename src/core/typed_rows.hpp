@@ -30,6 +30,10 @@ inline std::size_t stored_bytes_of(MatrixView rows) {
   return rows.is_plain() ? size_of(rows.type()) : rows.reader()->stored_bytes();
 }
 
+inline bool favours_runs(MatrixView rows) {
+  return !rows.is_plain() && rows.reader()->favours_runs();
+}
+
 inline bool is_sparse(MatrixView rows) {
   return dynamic_cast<const SparseRows*>(rows.reader()) != nullptr;
 }
@@ -92,6 +96,13 @@ void convert_row(MatrixView matrix, std::size_t row, T* out) {
     const auto* values = row_of<Stored>(matrix, row);
     std::transform(values, values + matrix.cols(), out, [](Stored x) { return static_cast<T>(x); });
   });
+}
+
+/// How many rows to read at a time, for about `bytes` that stay in a cache.
+inline std::size_t rows_per_run(MatrixView rows, std::size_t bytes) {
+  const std::size_t each = row_bytes_of(rows);
+  return std::max(bytes / each + 1,
+                  favours_runs(rows) ? std::min<std::size_t>(64, (512 << 10) / each) : 0);
 }
 
 /// Calls `visit` with each run of rows in turn: its first row's number, and a plain view of it.

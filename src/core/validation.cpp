@@ -16,7 +16,7 @@ namespace {
 
 /// Works on the bits, which vectorises: they are ordered as the sizes are, with NaN above infinity.
 template <class T>
-Magnitudes typed_magnitudes(MatrixView matrix) {
+[[gnu::always_inline]] inline Magnitudes portable_magnitudes(MatrixView matrix) {
   using Bits = std::conditional_t<std::is_same_v<T, float>, std::int32_t, std::int64_t>;
   constexpr auto kInfinity = std::bit_cast<Bits>(std::numeric_limits<T>::infinity());
   Bits smallest = kInfinity;
@@ -31,6 +31,22 @@ Magnitudes typed_magnitudes(MatrixView matrix) {
     }
   }
   return {std::bit_cast<T>(smallest), std::bit_cast<T>(std::min(largest, kInfinity))};
+}
+
+#ifdef __x86_64__
+/// SSE2 cannot compare 64-bit integers.
+template <class T>
+[[gnu::target("avx2")]] Magnitudes magnitudes_with_avx2(MatrixView matrix) {
+  return portable_magnitudes<T>(matrix);
+}
+#endif
+
+template <class T>
+Magnitudes typed_magnitudes(MatrixView matrix) {
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx2")) return magnitudes_with_avx2<T>(matrix);
+#endif
+  return portable_magnitudes<T>(matrix);
 }
 
 }  // namespace

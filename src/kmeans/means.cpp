@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "core/buffer.hpp"
+#include "core/labels.hpp"
 #include "core/rows/sparse_rows.hpp"
 #include "kmeans/unit_rows.hpp"
 
@@ -55,24 +55,19 @@ void write_sparse_mean(const LabelledRows& labelled, std::span<const std::size_t
 void write_means(const LabelledRows& labelled, bool is_spherical, Matrix& centers,
                  Workers& workers) {
   const std::size_t k = centers.rows();
-  std::vector<std::size_t> firsts(k + 2);
-  for (const std::int32_t label : labelled.labels) ++firsts[label + 2];
-  std::partial_sum(firsts.begin(), firsts.end(), firsts.begin());
-  std::vector<std::size_t> members(labelled.labels.size());
-  for (std::size_t i = 0; i < members.size(); ++i) members[firsts[labelled.labels[i] + 1]++] = i;
-
-  workers.for_ranges({k, (members.size() / k + 1) * (centers.cols() + 20)}, [&](Range range) {
-    std::vector<double> sums(centers.cols());
-    for (std::size_t c = range.begin; c < range.end; ++c) {
-      const auto own = std::span(members).subspan(firsts[c], firsts[c + 1] - firsts[c]);
-      with_element_type(centers.type(), [&]<class T>(T) {
-        (is_sparse(labelled.points)
-             ? write_sparse_mean<T>
-             : write_mean<T>)(labelled, own, sums, mutable_row_of<T>(centers, c));
+  const Clusters<std::size_t> clusters(labelled.labels, k);
+  workers.for_ranges(
+      {k, (labelled.labels.size() / k + 1) * (centers.cols() + 20)}, [&](Range range) {
+        std::vector<double> sums(centers.cols());
+        for (std::size_t c = range.begin; c < range.end; ++c) {
+          with_element_type(centers.type(), [&]<class T>(T) {
+            (is_sparse(labelled.points)
+                 ? write_sparse_mean<T>
+                 : write_mean<T>)(labelled, clusters[c], sums, mutable_row_of<T>(centers, c));
+          });
+          if (is_spherical) normalise_center(centers, c);
+        }
       });
-      if (is_spherical) normalise_center(centers, c);
-    }
-  });
 }
 
 }  // namespace nucleate

@@ -255,7 +255,9 @@ class MiniBatches {
 
 MiniBatchResult minibatch_kmeans(MatrixView points, const MiniBatchOptions& options) {
   if (points.gpu()) return call_with_host_copy(minibatch_kmeans, points, options);
-  return MiniBatches(points, options, {}).fit();
+  check_shape(points, kPointsName);
+  Matrix copy;
+  return MiniBatches(plain_if_small(points, options.execution.max_memory, copy), options, {}).fit();
 }
 
 MiniBatchResult partial_fit(MatrixView points, const MiniBatchResult& before,

@@ -10,7 +10,6 @@
 #include "kmeans/line/optimum.hpp"
 #include "kmeans/lloyd.hpp"
 #include "kmeans/options.hpp"
-#include "kmeans/search/budget.hpp"
 #include "kmeans/search/coreset.hpp"
 #include "kmeans/search/routes.hpp"
 #include "kmeans/seeding.hpp"
@@ -92,6 +91,7 @@ class Runner {
     search::Coreset coreset = search::draw_coreset(job_, options_, random.fork(kSearch), workers_);
     if (coreset.rows.size() < 2 * job_.n_clusters) return {starting_centers(random)};
     KMeansResult fit{.centers = Matrix(job_.center_type, job_.n_clusters, job_.points.cols())};
+    double least_gain = 0;
     if (job_.peers.rank() == 0) {
       const PickedRows in_place(job_.points, coreset.rows);
       const Weights weights(std::move(coreset.weights));
@@ -111,13 +111,13 @@ class Runner {
                           bytes_beside_session(sample, once);
       Workers team = workers_.team();
       fit = best_of_restarts(sample, once, nullptr, team, checkpoint.within("coreset"));
+      least_gain = search::least_gain_after(sample, once, fit);
     }
     job_.peers.complete(fit.centers.data(), job_.n_clusters, row_bytes_of(fit.centers),
                         [&](std::size_t) { return job_.peers.rank() == 0; });
     // Few columns make a pass cheap.
     const bool stops_early = Sketch::suits_codes(job_.points.cols()) && !wants_fixed_point();
-    const double share = stops_early ? search::budget_for(options_.effort).least_gain / 2 : 0;
-    return {std::move(fit.centers), 1, share * job_.peers.largest(fit.inertia)};
+    return {std::move(fit.centers), 1, stops_early ? job_.peers.largest(least_gain) : 0};
   }
 
   void close_session() {

@@ -31,6 +31,7 @@ class UnitRows final : public RowReader {
 
   const void* read(std::size_t first, std::size_t count, void* room) const override;
   void prefetch(std::size_t row) const override { prefetch_row(points_, row); }
+  bool favours_runs() const override { return nucleate::favours_runs(points_); }
   /// The points themselves if none changes, and a copy if they are sparse.
   MatrixView view() const override;
 

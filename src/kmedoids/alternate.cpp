@@ -4,7 +4,7 @@
 #include <optional>
 #include <utility>
 
-#include "kmedoids/clusters.hpp"
+#include "core/labels.hpp"
 #include "kmedoids/labeller.hpp"
 #include "kmedoids/most_central.hpp"
 
@@ -39,8 +39,9 @@ std::vector<Index> candidates_of(const CostProblem& problem, Indices members, In
 }
 
 /// Moves the medoids of the `stale` clusters.
-void update(const CostProblem& problem, const Clusters& clusters, const std::vector<Index>& stale,
-            std::size_t most_candidates, std::vector<Index>& medoids) {
+void update(const CostProblem& problem, const Clusters<Index>& clusters,
+            const std::vector<Index>& stale, std::size_t most_candidates,
+            std::vector<Index>& medoids) {
   std::vector<bool> is_medoid(problem.clients());
   for (const Index medoid : medoids) {
     if (problem.peers.owns(medoid)) is_medoid[problem.client_of(medoid)] = true;
@@ -99,7 +100,7 @@ Outcome iterate(const CostProblem& problem, std::vector<Index> medoids, std::vec
     const std::vector<Index> stale = stale_clusters(problem, labels, old_labels, medoids, previous,
                                                     plan.most_candidates < problem.clients());
     before_previous = std::exchange(previous, medoids);
-    update(problem, Clusters(labels, medoids.size()), stale, plan.most_candidates, medoids);
+    update(problem, Clusters<Index>(labels, medoids.size()), stale, plan.most_candidates, medoids);
 
     if (medoids == previous) {
       stop = StopReason::converged;

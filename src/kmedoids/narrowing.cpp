@@ -4,9 +4,9 @@
 #include <array>
 #include <utility>
 
+#include "core/labels.hpp"
 #include "core/sampler.hpp"
 #include "kmedoids/alternate.hpp"
-#include "kmedoids/clusters.hpp"
 #include "kmedoids/labeller.hpp"
 #include "kmedoids/swap/swap_search.hpp"
 
@@ -55,7 +55,7 @@ std::vector<Index> nominate(const CostProblem& problem, Indices cluster, std::si
 }
 
 /// In rising order, with the medoids.
-std::vector<Index> choose_candidates(const CostProblem& problem, const Clusters& clusters,
+std::vector<Index> choose_candidates(const CostProblem& problem, const Clusters<Index>& clusters,
                                      Indices medoids, std::size_t count, Random random) {
   std::vector<std::vector<Index>> nominees(clusters.size());
   const std::size_t cycles = 32 * problem.clients() / clusters.size() * problem.source().cycles();
@@ -183,7 +183,7 @@ Outcome narrowed_search(const CostProblem& problem, std::vector<Index> medoids,
   for (std::size_t round = 0; round < plan.rounds && loss > 0 && passes < plan.max_iter; ++round) {
     const Random own = random.fork(round);
     const std::vector<Index> candidates =
-        choose_candidates(problem, Clusters(labelling.labels, medoids.size()), medoids,
+        choose_candidates(problem, Clusters<Index>(labelling.labels, medoids.size()), medoids,
                           plan.candidate_count, own.fork(0));
     const auto sample =
         choose_sample(problem, labelling, medoids.size(), plan.sample_size, own.fork(1));

@@ -9,6 +9,7 @@
 #include "backend/sources/matrix_source.hpp"
 #include "core/arithmetic.hpp"
 #include "core/buffer.hpp"
+#include "core/chained_sum.hpp"
 #include "core/errors.hpp"
 #include "core/typed_rows.hpp"
 #include "core/validation.hpp"
@@ -22,17 +23,10 @@ namespace nucleate {
 namespace {
 
 constexpr std::size_t kTileCols = 256;
-constexpr std::size_t kTileRows = 480;
 
 template <class T>
 double sum_of(const T* values, std::size_t count) {
-  std::array<double, 8> sums{};
-  std::size_t i = 0;
-  for (; i + sums.size() <= count; i += sums.size()) {
-    for (std::size_t lane = 0; lane < sums.size(); ++lane) sums[lane] += values[i + lane];
-  }
-  for (; i < count; ++i) sums[0] += values[i];
-  return sums[0] + sums[1] + sums[2] + sums[3] + (sums[4] + sums[5] + sums[6] + sums[7]);
+  return chained_sum(count, [&](std::size_t i) { return static_cast<double>(values[i]); });
 }
 
 /// Rows and columns are places in `Members::rows`.
@@ -103,7 +97,8 @@ class PairScan {
         members_(members),
         workers_(workers),
         tallies_(members),
-        tiles_(workers.count() * kTileRows * kTileCols) {}
+        tile_rows_(sorted.rows() < 4096 ? 128 : 480),
+        tiles_(workers.count() * tile_rows_ * kTileCols) {}
 
   double run() {
     const std::size_t rows = sorted_.rows();
@@ -111,16 +106,16 @@ class PairScan {
       workers_.report({"scoring", first * first / rows, rows});
       const Range cols{first, std::min(first + kTileCols, rows), 0};
       // One more tile is the diagonal one.
-      std::vector<std::vector<Run>> runs(ceil_div(first, kTileRows));
+      std::vector<std::vector<Run>> runs(ceil_div(first, tile_rows_));
       workers_.for_ranges(
-          {runs.size() + 1, kTileRows * kTileCols * (sorted_.cols() / 8 + 2)}, [&](Range tiles) {
+          {runs.size() + 1, tile_rows_ * kTileCols * (sorted_.cols() / 8 + 2)}, [&](Range tiles) {
             for (std::size_t tile = tiles.begin; tile < tiles.end; ++tile) {
               if (tile == runs.size())
                 measure(cols, cols, diagonal_.data());
               else
-                runs[tile] =
-                    scan({tile * kTileRows, std::min((tile + 1) * kTileRows, first), tiles.worker},
-                         cols);
+                runs[tile] = scan(
+                    {tile * tile_rows_, std::min((tile + 1) * tile_rows_, first), tiles.worker},
+                    cols);
             }
           });
       for (std::size_t col = cols.begin; col < cols.end; ++col) {
@@ -147,11 +142,16 @@ class PairScan {
     const Execution alone{"cpu", 1};
     if (distance_.metric == Metric::cosine)
       return transform(left, right, out, alone, Metric::cosine);
+    if (distance_.metric == Metric::sqeuclidean) {
+      transform(left, right, out, alone);
+      for (T& distance : out) distance *= distance;
+      return;
+    }
     medoid_distances(left, right, distance_, out, alone);
   }
 
   std::vector<Run> scan(Range rows, Range cols) {
-    T* tile = &tiles_[rows.worker * kTileRows * kTileCols];
+    T* tile = &tiles_[rows.worker * tile_rows_ * kTileCols];
     measure(rows, cols, tile);
     std::vector<Run> runs;
     for (std::size_t row = rows.begin; row < rows.end; ++row, tile += cols.size()) {
@@ -169,6 +169,7 @@ class PairScan {
   const Members& members_;
   Workers& workers_;
   Tallies tallies_;
+  std::size_t tile_rows_;  ///< Few rows need short tiles to keep the threads busy.
   Buffer<T> tiles_;
   Buffer<T> diagonal_{kTileCols * kTileCols};
 };

@@ -60,7 +60,11 @@ TEST(KMeans, GivesTheSameBytesEverywhere) {
   const auto lloyd = kmeans(points, {.n_clusters = 37, .seed = 5, .algorithm = Algorithm::lloyd});
   EXPECT_EQ(lloyd.inertia, 0x1.3e6d51fbbdcebp+11);
   EXPECT_EQ(lloyd.n_iter, 29);
-  EXPECT_EQ(kmeans(points, {.n_clusters = 37, .seed = 5}).inertia, 0x1.36c055b0b8eeep+11);
+  const auto more = uniform_values(5000 * 21);
+  EXPECT_EQ(kmeans({more.data(), 5000, 21}, {.n_clusters = 37, .seed = 5}).inertia,
+            0x1.93088ce31bf2ap+12);
+  EXPECT_EQ(kmeans({more.data(), 5000, 21}, {.n_clusters = 3, .seed = 5}).inertia,
+            0x1.00e435852a755p+13);
 }
 
 TEST(KMeans, IgnoresAndRestoresTheCallersRoundingMode) {

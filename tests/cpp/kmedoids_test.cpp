@@ -98,7 +98,7 @@ TEST(KMedoids, GivesTheSameBytesEverywhere) {
         .inertia;
   };
   EXPECT_EQ(loss(MedoidMethod::alternate, Effort::medium), 0x1.6e1ab93394f36p+5);
-  EXPECT_EQ(loss(MedoidMethod::swap, Effort::medium), 0x1.5ff4ec3371134p+5);
+  EXPECT_EQ(loss(MedoidMethod::swap, Effort::medium), 0x1.62f6b0f8cc71fp+5);
 }
 
 TEST(KMedoids, CallsAFunctionOnceForEachPair) {

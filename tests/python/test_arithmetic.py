@@ -106,3 +106,13 @@ def test_centers_are_not_rounded_to_the_rows_type():
 )
 def test_any_finite_floats_give_a_consistent_result(X, k):
     assert_self_consistent(KMeans(min(k, len(X)), random_state=0).fit(X), X)
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+def test_a_few_rows_against_many_centres(rng, dtype):
+    centers = rng.random((333, 37)).astype(dtype)
+    model = KMeans(333, init=centers, max_iter=1).fit(centers)
+    assert model.transform(centers[:19]).tobytes() == model.transform(centers)[:19].tobytes()
+    model.cluster_centers_[300, 5] = np.nan
+    with pytest.raises(ValueError, match="NaN at row 300, column 5 of the centres"):
+        model.transform(centers[:2])

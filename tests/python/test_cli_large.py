@@ -146,10 +146,11 @@ def test_a_full_disk_leaves_outputs_and_checkpoint_whole(cli, tmp_path, rng):
     assert len(list(tmp_path.iterdir())) == 5
 
 
-@pytest.mark.parametrize("budget", [[], ["--max-memory", "5MB"]])
+@pytest.mark.parametrize("budget", ["1GB", "5MB"], ids=["mapped", "streamed"])
 def test_a_shard_that_is_cut_off_changes_nothing(budget, cli, program, tmp_path, rng):
     save_shards(tmp_path, rng.random((40_000, 64), dtype="f4"), [10_000])
-    arguments = ["kmeans", "shard-*.npy", "-k", "20", "--algorithm", "lloyd", *OUTPUTS, *budget]
+    arguments = ["kmeans", "shard-*.npy", "-k", "20", "--algorithm", "lloyd", *OUTPUTS]
+    arguments += ["--max-memory", budget]
     cli(*arguments, "--max-iter", 2)
     expected = outputs_in(tmp_path)
     lengthy = [program, *arguments, "--n-init", "300", "--checkpoint", "state"]

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 #include "backend/cpu/instruction_sets.hpp"
@@ -10,7 +11,9 @@
 #include "backend/cpu/tree/tree_assigner.hpp"
 #include "backend/cpu/tree/tree_seeder.hpp"
 #include "backend/loss_sums.hpp"
+#include "core/arithmetic.hpp"
 #include "core/typed_rows.hpp"
+#include "core/validation.hpp"
 
 namespace nucleate::cpu {
 namespace {
@@ -86,6 +89,13 @@ class CpuSession final : public Session {
   ExactSum loss_about(MatrixView point) override { return weighted_sum(point, nullptr); }
 
   void all_distances(MatrixView centers, void* out, ElementType out_type) override {
+    const std::size_t rows = store_.job().points.rows();
+    if (rows <= 256 && centers.rows() >= 64 + 4 * rows && centers.cols() >= 16 &&
+        store_.job().max_memory == 0) {
+      return with_element_type(out_type, [&]<class Out>(Out) {
+        distances_of_few_rows(centers, static_cast<Out*>(out));
+      });
+    }
     store_.admit_centers(centers);
     Panels<T> panels(store_, centers.rows());
     const Centers<T> packed = panels.pack(Method::float_panels, row_of<T>(centers, 0));
@@ -121,6 +131,36 @@ class CpuSession final : public Session {
   }
 
  private:
+  /// Packing the centres would cost more than measuring them, so they and the rows change places.
+  template <class Out>
+  void distances_of_few_rows(MatrixView centers, Out* out) {
+    store_.check_rows();
+    const Matrix rows(kElementType<T>, store_.job().points);
+    Panels<T> panels(store_, rows.rows());
+    const Centers<T> packed = panels.pack(Method::float_panels, row_of<T>(rows, 0));
+    constexpr std::size_t kRun = 60;
+    std::vector found(store_.workers().count(), kNoMagnitudes);
+    const Loop loop{ceil_div(centers.rows(), kRun), kRun * centers.cols() * packed.panel_count};
+    store_.workers().for_ranges(loop, [&](Range runs) {
+      Scan<T> scan = store_.empty_scan(Method::float_panels, packed, runs.worker);
+      std::vector<Out> tile(kRun * rows.rows());
+      for (std::size_t first = runs.begin * kRun; first < runs.end * kRun; first += kRun) {
+        scan.rows = {row_of<T>(centers, first), centers.cols(),
+                     std::min(kRun, centers.rows() - first)};
+        found[runs.worker] =
+            merged(found[runs.worker], store_.exact().magnitudes(scan.rows, centers.cols()));
+        store_.screens().all_distances(scan, tile.data(), std::is_same_v<Out, double>);
+        for (std::size_t row = 0; row < rows.rows(); ++row) {
+          for (std::size_t i = 0; i < scan.rows.count; ++i) {
+            out[row * centers.rows() + first + i] = tile[i * rows.rows() + row];
+          }
+        }
+      }
+    });
+    check_values(centers, std::accumulate(found.begin(), found.end(), kNoMagnitudes, merged),
+                 kCentersName);
+  }
+
   std::unique_ptr<Seeder> make_seeder() {
     if (offload_ != nullptr)
       return make_offloaded_seeder(store_.job(), *offload_, store_.workers());

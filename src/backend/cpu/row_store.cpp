@@ -27,6 +27,11 @@ struct Demand {
   }
 };
 
+std::size_t tile_rows_of(Method method) {
+  if (method == Method::pairs) return 1;
+  return uses_panels(method) ? 10 : 32;
+}
+
 }  // namespace
 
 template <class T>
@@ -155,7 +160,9 @@ std::size_t RowStore<T>::block_rows(std::size_t cycles_per_row) const {
   constexpr std::size_t kCachedBytes = 256 << 10;
   const bool is_read_twice = !rows_checked_ || !job_.points.is_plain();
   if (!is_read_twice || cycles_per_row >= 2 * space_.cols) return plan_.workspace.block_rows;
-  return std::min(plan_.workspace.block_rows, ceil_div(kCachedBytes, space_.cols * sizeof(T)));
+  return std::min(
+      plan_.workspace.block_rows,
+      rows_per_run(job_.points, kCachedBytes * size_of(job_.points.type()) / sizeof(T)));
 }
 
 template <class T>
@@ -188,11 +195,17 @@ Tally RowStore<T>::scan(Method method, const Centers<T>& centers, Coverage cover
 
   // Bounds settle most rows unread, so those that are not plain are read as they are asked for.
   const bool is_asked = coverage == Coverage::some_rows && !job_.points.is_plain();
-  const bool reads_singly = is_asked && demand_ < 0.2;
+  const bool reads_singly = is_asked && demand_ < (favours_runs(job_.points) ? 0.05 : 0.2);
   std::atomic<std::size_t> asked = 0;
   std::vector<Tally> tallies(workers_.count());
   const std::size_t cycles = costs_.row(method, centers.count) + more_cycles_per_row;
-  workers_.for_ranges({job_.points.rows(), cycles, block_rows(cycles)}, [&](Range rows) {
+  // A range of less than a whole tile reads all the centres for a few rows.
+  const std::size_t most_rows = block_rows(cycles);
+  const std::size_t tile = std::min(tile_rows_of(method), most_rows);
+  const Loop loop{ceil_div(job_.points.rows(), tile), tile * cycles, most_rows / tile};
+  workers_.for_ranges(loop, [&](Range tiles) {
+    const Range rows{tiles.begin * tile, std::min(tiles.end * tile, job_.points.rows()),
+                     tiles.worker};
     Scan<T> scan = empty_scan(method, centers, rows.worker);
     T* room = reads_singly ? static_cast<T*>(workspace(rows.worker).converted()) : nullptr;
     scan.rows = reads_singly ? RowBlock<T>{room, space_.cols, rows.size()}

@@ -7,6 +7,7 @@
 #include "backend/cpu/instruction_sets.hpp"
 #include "core/arithmetic.hpp"
 #include "core/memory_budget.hpp"
+#include "core/sorting.hpp"
 #include "core/typed_rows.hpp"
 #include "core/validation.hpp"
 
@@ -86,14 +87,31 @@ void Sketch::choose_frame() {
   });
 }
 
+std::vector<std::uint32_t> Sketch::reading_order(std::size_t count) const {
+  if (!favours_runs(selection_.points)) return {};
+  std::vector<std::uint32_t> order(count - size_);
+  const std::size_t rows_each =
+      std::max<std::size_t>(4 * selection_.points.rows() / (order.size() + 1), 16);
+  std::vector<std::uint32_t> ends;
+  sort_into_buckets(
+      order.size(), selection_.points.rows() / rows_each + 1,
+      [&](std::size_t i) { return selection_.rows[size_ + i] / rows_each; },
+      [&](std::size_t i, std::uint32_t place) { order[place] = static_cast<std::uint32_t>(i); },
+      ends, workers_);
+  return order;
+}
+
 bool Sketch::extend(std::size_t count) {
   const MatrixView points = selection_.points;
   const std::size_t row_bytes = points.cols() * size_of(points.type());
   const std::size_t ahead = std::max<std::size_t>(1024 / std::max(row_bytes, kCacheLine), 1);
+  const std::vector<std::uint32_t> order = reading_order(count);
+  const auto row_at = [&](std::size_t i) { return size_ + (order.empty() ? i : order[i]); };
   std::atomic<bool> is_in_range = true;
   workers_.for_ranges({count - size_, cols() + 60}, [&](Range range) {
-    for (std::size_t row = size_ + range.begin; row < size_ + range.end; ++row) {
-      if (row + ahead < count) prefetch_row(points, selection_.rows[row + ahead]);
+    for (std::size_t i = range.begin; i < range.end; ++i) {
+      const std::size_t row = row_at(i);
+      if (i + ahead < range.end) prefetch_row(points, selection_.rows[row_at(i + ahead)]);
       if (row < kept_rows_) {
         encode(points, selection_.rows[row], range.worker, &records_[row * record_bytes_]);
       }

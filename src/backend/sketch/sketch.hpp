@@ -89,6 +89,8 @@ class Sketch {
  private:
   std::size_t spare_slots() const { return settings_.form == Form::codes ? 240 : 60; }
   void choose_frame();
+  /// Of the new rows up to `count`: about as they lie, if that matters; else empty.
+  std::vector<std::uint32_t> reading_order(std::size_t count) const;
 
   const Selection& selection_;
   Settings settings_;

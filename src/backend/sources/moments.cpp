@@ -1,24 +1,15 @@
 #include "backend/sources/moments.hpp"
 
 #include <algorithm>
-#include <array>
 
+#include "core/chained_sum.hpp"
 #include "core/typed_rows.hpp"
 
 namespace nucleate {
 namespace {
 
-/// In several chains, so that it vectorises.
 double dot(const double* a, const double* b, std::size_t cols) {
-  std::array<double, 8> chains{};
-  std::size_t col = 0;
-  for (; col + chains.size() <= cols; col += chains.size()) {
-    for (std::size_t i = 0; i < chains.size(); ++i) chains[i] += a[col + i] * b[col + i];
-  }
-  double sum = 0;
-  for (; col < cols; ++col) sum += a[col] * b[col];
-  for (const double chain : chains) sum += chain;
-  return sum;
+  return chained_sum(cols, [&](std::size_t col) { return a[col] * b[col]; });
 }
 
 }  // namespace

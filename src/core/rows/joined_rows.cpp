@@ -37,6 +37,10 @@ MatrixView JoinedRows::view() const {
   return shards_.size() == 1 && shards_[0].type() == type() ? shards_[0] : RowReader::view();
 }
 
+bool JoinedRows::favours_runs() const {
+  return std::ranges::any_of(shards_, nucleate::favours_runs);
+}
+
 std::size_t JoinedRows::shard_of(std::size_t row) const {
   return std::ranges::upper_bound(starts_, row) - starts_.begin() - 1;
 }

@@ -69,7 +69,7 @@ const void* read_into_slot(MatrixView rows, std::size_t row, std::size_t slot) {
 void for_plain_tiles(MatrixView rows, const std::function<void(std::size_t, MatrixView)>& visit) {
   if (rows.is_plain()) return visit(0, rows);
   constexpr std::size_t kTileBytes = 64 << 10;
-  const std::size_t step = std::min(kTileBytes / row_bytes_of(rows) + 1, rows.rows());
+  const std::size_t step = std::min(rows_per_run(rows, kTileBytes), rows.rows());
   const Buffer<std::byte> room(step * row_bytes_of(rows));
   for (std::size_t first = 0; first < rows.rows(); first += step) {
     visit(first, plain_rows(slice(rows, first, std::min(step, rows.rows() - first)), room.data()));
@@ -87,7 +87,7 @@ Matrix gather_rows(MatrixView matrix, std::span<const std::size_t> rows) {
 }
 
 MatrixView plain_if_small(MatrixView rows, std::size_t max_memory, Matrix& copy) {
-  constexpr std::size_t kSmall = 8 << 20;
+  constexpr std::size_t kSmall = 32 << 20;
   const bool is_small = max_memory == 0 && rows.rows() * row_bytes_of(rows) <= kSmall;
   if (rows.is_plain() || !is_small || is_sparse(rows)) return rows;
   return copy = Matrix(rows.type(), rows);

@@ -7,6 +7,7 @@
 
 #ifdef __x86_64__
 #include <immintrin.h>
+#include <array>
 #endif
 
 namespace nucleate {
@@ -91,27 +92,65 @@ void widen(const std::byte* from, std::size_t count, T* out) {
   widen_portably<Stored>(from, count, out);
 }
 
+/// By strips of columns, so that each cache line is loaded once. The hardware does not foresee so
+/// many short runs, so the next strips are asked for.
+template <class Stored, class T>
+void read_columns(const std::byte* from, StoredRows::Steps steps, std::ptrdiff_t rows,
+                  std::ptrdiff_t cols, T* __restrict out) {
+  constexpr std::ptrdiff_t kWidth = 8;
+  const std::ptrdiff_t line_rows =
+      std::max<std::ptrdiff_t>(kCacheLine / std::max<std::ptrdiff_t>(std::abs(steps.row), 1), 1);
+  const auto ask_for = [&](std::ptrdiff_t left) {
+    for (std::ptrdiff_t col = left; col < std::min(left + kWidth, cols); ++col) {
+      for (std::ptrdiff_t row = 0; row < rows + line_rows - 1; row += line_rows) {
+        __builtin_prefetch(from + std::min(row, rows - 1) * steps.row + col * steps.col);
+      }
+    }
+  };
+  const auto read_strip = [&](std::ptrdiff_t left, auto width) {
+    for (std::ptrdiff_t row = 0; row < rows; ++row) {
+      for (std::ptrdiff_t col = left; col < left + width; ++col) {
+        out[row * cols + col] = load<Stored, T>(from + row * steps.row + col * steps.col);
+      }
+    }
+  };
+  std::ptrdiff_t left = 0;
+  for (; left + kWidth <= cols; left += kWidth) {
+    ask_for(left + kWidth);
+    read_strip(left, std::integral_constant<std::ptrdiff_t, kWidth>());
+  }
+  read_strip(left, cols - left);
+}
+
 template <class Stored, class T>
 void read_values(const std::byte* from, StoredRows::Steps steps, std::ptrdiff_t rows,
                  std::ptrdiff_t cols, T* __restrict out) {
-  if (steps.col == sizeof(Stored)) {
-    if (steps.row == cols * steps.col) return widen<Stored>(from, rows * cols, out);
-    for (std::ptrdiff_t row = 0; row < rows; ++row) {
-      widen<Stored>(from + row * steps.row, cols, out + row * cols);
+  if (steps.col == sizeof(Stored) && steps.row == cols * steps.col) {
+    return widen<Stored>(from, rows * cols, out);
+  }
+  if (std::abs(steps.row) < std::abs(steps.col) && rows > 1) {
+    constexpr std::ptrdiff_t kHeight = 128;
+    for (std::ptrdiff_t top = 0; top < rows; top += kHeight) {
+      read_columns<Stored>(from + top * steps.row, steps, std::min(kHeight, rows - top), cols,
+                           out + top * cols);
     }
     return;
   }
-  // Column-major values go by squares, so that each cache line is loaded once.
-  const bool is_column_major = std::abs(steps.row) < std::abs(steps.col) && rows > 1;
-  const std::ptrdiff_t width = is_column_major ? 8 : cols;
-  constexpr std::ptrdiff_t kHeight = 256;
-  for (std::ptrdiff_t top = 0; top < rows; top += kHeight) {
-    for (std::ptrdiff_t left = 0; left < cols; left += width) {
-      for (std::ptrdiff_t row = top; row < std::min(top + kHeight, rows); ++row) {
-        for (std::ptrdiff_t col = left; col < std::min(left + width, cols); ++col) {
-          out[row * cols + col] = load<Stored, T>(from + row * steps.row + col * steps.col);
-        }
+  for (std::ptrdiff_t row = 0; row < rows; ++row, from += steps.row, out += cols) {
+    if (steps.col == sizeof(Stored)) {
+      widen<Stored>(from, cols, out);
+    } else if constexpr (std::is_same_v<Stored, Half>) {
+      // Converting them one by one would cost more than this detour.
+      std::array<Half, 256> packed;
+      for (std::ptrdiff_t left = 0; left < cols; left += std::ssize(packed)) {
+        const std::ptrdiff_t count = std::min(std::ssize(packed), cols - left);
+        for (std::ptrdiff_t i = 0; i < count; ++i)
+          packed[i] = load<Half, Half>(from + (left + i) * steps.col);
+        widen<Half>(reinterpret_cast<const std::byte*>(packed.data()), count, out + left);
       }
+    } else {
+      for (std::ptrdiff_t col = 0; col < cols; ++col)
+        out[col] = load<Stored, T>(from + col * steps.col);
     }
   }
 }
@@ -158,6 +197,8 @@ const void* StoredRows::read(std::size_t first, std::size_t count, void* room) c
   });
   return room;
 }
+
+bool StoredRows::favours_runs() const { return std::abs(steps_.row) < std::abs(steps_.col); }
 
 void StoredRows::prefetch(std::size_t row) const {
   if (steps_.col > 0 && steps_.col < static_cast<std::ptrdiff_t>(kCacheLine)) {

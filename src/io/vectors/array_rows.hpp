@@ -16,6 +16,7 @@ class ChosenColumns final : public RowReader {
 
   const void* read(std::size_t first, std::size_t count, void* room) const override;
   void prefetch(std::size_t row) const override;
+  bool favours_runs() const override;
 
  private:
   MatrixView all_;
@@ -36,12 +37,15 @@ class StreamedRows final : public RowReader {
   StreamedRows(const StoredRows& mapped, Storage storage, Place place);
 
   const void* read(std::size_t first, std::size_t count, void* room) const override;
+  bool favours_runs() const override { return true; }
 
  private:
   void read_bytes(std::size_t offset, std::size_t size, char* out) const;
+  void read_file(std::size_t offset, std::size_t size, char* out) const;
 
   Storage storage_;
   Place place_;
+  std::uint64_t number_;  ///< Unlike its address, never that of an earlier reader.
   Descriptor file_;
 };
 

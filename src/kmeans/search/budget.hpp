@@ -33,6 +33,12 @@ constexpr Budget budget_for(Effort effort) {
   return {0, 512, 12, 12, 16, 0.9, 5e-5, 30};
 }
 
+/// At medium effort, up to this many rows that show no groups get a brief search. Its first sweeps
+/// already end well below Lloyd's loss, and the rest would take several times as long as Lloyd
+/// does.
+inline constexpr std::size_t kMostRowsToBeBrief = 4096;
+inline constexpr Budget kBriefBudget{0, 96, 6, 1, 1, 0.6, 2e-2, 0};
+
 /// At high effort, up to this many rows get the tens of thousands of trials that finding the very
 /// optimum takes. More rows would make each too dear.
 inline constexpr std::size_t kMostRowsToWander = 4096;

@@ -4,13 +4,22 @@
 
 #include "backend/sketch/sketch.hpp"
 #include "core/buffer.hpp"
+#include "core/chained_sum.hpp"
 #include "core/memory_budget.hpp"
+#include "core/reference_distance.hpp"
 #include "core/typed_rows.hpp"
 #include "kmeans/options.hpp"
+#include "kmeans/search/budget.hpp"
 #include "seeding/seeding.hpp"
 
 namespace nucleate::search {
 namespace {
+
+/// Then a pass of Lloyd's costs a fraction of a sweep of the search, and a small sample tells the
+/// optima apart as well as all rows do.
+bool has_few_clusters(const Job& job, const KMeansOptions& options) {
+  return job.n_clusters <= 8 && options.effort == Effort::medium;
+}
 
 struct Pick {
   std::size_t row;
@@ -67,8 +76,29 @@ std::size_t coreset_size(const Job& job, const KMeansOptions& options) {
   }
   // Other searches take a sample by themselves, and size limits need one without weights.
   const bool sees_all = Sketch::suits_codes(job.points.cols()) && options.effort != Effort::low;
-  const std::size_t size = std::max<std::size_t>(2 * each * k, 1 << 19);
-  return sees_all && !has_size_limits(options) && job.points.rows() > 8 * size ? size : 0;
+  if (!sees_all || has_size_limits(options)) return 0;
+  const bool is_few = has_few_clusters(job, options);
+  const std::size_t size = std::max<std::size_t>(2 * each * k, is_few ? 2048 : 1 << 19);
+  return job.points.rows() > (is_few ? 2 : 8) * size ? size : 0;
+}
+
+double least_gain_after(const Job& sample, const KMeansOptions& options, const KMeansResult& fit) {
+  std::vector<double> weights(sample.n_clusters);
+  for (std::size_t row = 0; row < fit.labels.size(); ++row) {
+    weights[fit.labels[row]] += sample.weights[row];
+  }
+  const double total = sample.weights.total(fit.labels.size());
+  double explained = 0;
+  for (std::size_t col = 0; col < fit.centers.cols(); ++col) {
+    const auto value = [&](std::size_t c) { return fit.centers.view()(c, col); };
+    const double mean =
+        chained_sum(weights.size(), [&](std::size_t c) { return weights[c] / total * value(c); });
+    explained += chained_sum(weights.size(), [&](std::size_t c) {
+      return weights[c] * squared_difference(value(c), mean);
+    });
+  }
+  return budget_for(options.effort).least_gain / (has_few_clusters(sample, options) ? 8 : 2) *
+         std::min(fit.inertia, explained);
 }
 
 Coreset draw_coreset(const Job& job, const KMeansOptions& options, Random random,

@@ -1,5 +1,5 @@
-// Rows that are too many to search, or are spread over ranks, are searched through a weighted
-// sample. Lloyd's iterations on all of them then mend what that missed.
+// Rows that are very many for their clusters, or are spread over ranks, are searched through a
+// weighted sample. Lloyd's iterations on all of them then mend what that missed.
 #pragma once
 
 #include <vector>
@@ -12,6 +12,9 @@ namespace nucleate::search {
 
 /// About how many rows the sample gets; 0 if the job has no use for one.
 std::size_t coreset_size(const Job& job, const KMeansOptions& options);
+
+/// The gain of an update at which Lloyd on all the rows may stop, given the sample's fit.
+double least_gain_after(const Job& sample, const KMeansOptions& options, const KMeansResult& fit);
 
 struct Coreset {
   std::vector<std::size_t> rows;

@@ -26,6 +26,7 @@ class Descent {
         relocator_(partition, shares) {}
 
   Partition& partition() const { return partition_; }
+  Budget& budget() { return budget_; }
   /// How many rows have been matched.
   std::size_t visits() const { return visits_; }
 

@@ -1,4 +1,5 @@
 #include "kmeans/search/partition.hpp"
+#include "core/chained_sum.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -59,12 +60,10 @@ double Partition::try_move(std::uint32_t row, double allowance) {
   const auto distance_to = [&](std::size_t index) {
     const double scale = 1 / mass(index);
     const double* sums = sum(index);
-    double squares = 0;
-    for (std::size_t col = 0; col < sketch_.cols(); ++col) {
+    return chained_sum(sketch_.cols(), [&](std::size_t col) {
       const double difference = values[col] - sums[col] * scale;
-      squares += difference * difference;
-    }
-    return squares;
+      return difference * difference;
+    });
   };
   const std::int32_t from = state_.labels[row];
   const std::int32_t to = outlook(row).rival;
@@ -142,10 +141,9 @@ double Partition::gain_to_leave(std::size_t index, double weight, double distanc
 double Partition::cost_to_merge(std::size_t one, std::size_t other) const {
   Cluster both{cluster(one).weight + cluster(other).weight,
                cluster(one).squares + cluster(other).squares};
-  for (std::size_t col = 0; col < sketch_.cols(); ++col) {
-    const double own = sum(one)[col] + sum(other)[col];
-    both.sum_squares += own * own;
-  }
+  both.sum_squares = chained_sum(sketch_.cols(), [a = sum(one), b = sum(other)](std::size_t col) {
+    return (a[col] + b[col]) * (a[col] + b[col]);
+  });
   return error_of(both) - error(one) - error(other);
 }
 

@@ -41,7 +41,8 @@ std::size_t Relocator::relocate(const Relocation& plan, Random random) {
 }
 
 std::vector<Relocator::Move> Relocator::make_moves(const Relocation& plan, Random random) {
-  list_members();
+  members_ = {};  // First, so that two lists never take memory together.
+  members_ = {partition_.labels(), partition_.clusters()};
   if (!shares_.are_free()) {
     weight_ = 0;
     for (std::size_t c = 0; c < partition_.clusters(); ++c) weight_ += partition_.cluster(c).weight;
@@ -66,17 +67,6 @@ std::vector<Relocator::Move> Relocator::make_moves(const Relocation& plan, Rando
   });
   carry_out(moves);
   return moves;
-}
-
-void Relocator::list_members() {
-  firsts_.assign(partition_.clusters() + 1, 0);
-  for (std::size_t c = 1; c < partition_.clusters(); ++c) {
-    firsts_[c + 1] = firsts_[c] + partition_.cluster(c - 1).size;
-  }
-  members_.resize(partition_.rows());
-  for (std::uint32_t row = 0; row < members_.size(); ++row) {
-    members_[firsts_[partition_.labels()[row] + 1]++] = row;
-  }
 }
 
 double Relocator::fine(double weight) const {

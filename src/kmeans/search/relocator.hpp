@@ -3,6 +3,7 @@
 // breathing k-means (Fritzke, 1997 and 2020).
 #pragma once
 
+#include "core/labels.hpp"
 #include "core/random.hpp"
 #include "kmeans/search/partition.hpp"
 
@@ -57,10 +58,7 @@ class Relocator {
     std::vector<bool> is_beyond;
   };
 
-  RowList members(std::size_t cluster) const {
-    return RowList(members_).subspan(firsts_[cluster], firsts_[cluster + 1] - firsts_[cluster]);
-  }
-  void list_members();
+  RowList members(std::size_t cluster) const { return members_[cluster]; }
   /// The charge for a cluster of this weight.
   double fine(double weight) const;
   /// How the fines would change.
@@ -78,8 +76,7 @@ class Relocator {
   Shares shares_;
   double weight_ = 0;
   double fine_per_weight_ = 0;
-  std::vector<std::uint32_t> members_;
-  std::vector<std::uint32_t> firsts_;
+  Clusters<std::uint32_t> members_;
   std::vector<Cut> cuts_;
 };
 

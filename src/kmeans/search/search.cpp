@@ -37,9 +37,22 @@ bool is_too_coarse(const Partition& partition) {
   return !(noise * static_cast<double>(step) < 0.02 * partition.loss());
 }
 
+/// Whether the rows show no groups, just after they were first placed. The earliest met single rows
+/// as centres, and where there are tight groups some of them met their own.
+bool is_diffuse(const Partition& partition) {
+  std::vector<float> distances;
+  for (std::size_t row = partition.clusters(); row < partition.rows() && distances.size() < 60;
+       ++row) {
+    distances.push_back(partition.outlook(row).distance);
+  }
+  std::ranges::sort(distances);
+  return distances.size() > 4 && distances[1] > 0.15 * distances[distances.size() / 2] &&
+         partition.spread() < 2 * partition.loss();
+}
+
 void leave_local_optimum(Descent& descent, const Plan& plan) {
   const Sketch& sketch = descent.partition().sketch();
-  const double passes = budget_for(plan.effort).trial_passes;
+  const double passes = descent.budget().trial_passes;
   // Trials judge by the loss alone.
   if (passes == 0 || !plan.shares.are_free()) return;
   if (wanders(plan.effort, sketch.most_rows(), sketch.cols()))
@@ -61,8 +74,12 @@ std::optional<Outcome> search_from_scratch(Sketch& sketch, const Plan& plan) {
   add_hubs(partition, budget.probes);
   seed(partition);
   Descent descent(partition, budget, budget.probes, plan.shares, plan.random);
+  const bool may_be_brief = plan.effort == Effort::medium && plan.shares.are_free() &&
+                            sketch.most_rows() <= kMostRowsToBeBrief;
+  // Such a search is too short to be worth saving, which spares saving its choice of budget.
+  const Checkpoint checkpoint = may_be_brief ? Checkpoint() : plan.checkpoint;
   std::size_t trial_visits = 0;
-  descent.restore(plan.checkpoint, trial_visits);
+  descent.restore(checkpoint, trial_visits);
   for (bool is_first = true; !stages.empty(); stages.pop_back(), is_first = false) {
     if (stages.back() < partition.rows()) continue;
     const bool is_last = stages.size() == 1;
@@ -71,8 +88,11 @@ std::optional<Outcome> search_from_scratch(Sketch& sketch, const Plan& plan) {
       partition.grow(stages.back());
       descent.place_new_rows();
     }
+    if (may_be_brief && is_first && is_diffuse(partition)) {
+      descent.budget() = kBriefBudget;
+    }
     const std::size_t most_visits = plan.most_visits + trial_visits;
-    descent.run({is_first, is_last, most_visits, trial_visits}, plan.checkpoint);
+    descent.run({is_first, is_last, most_visits, trial_visits}, checkpoint);
     if (is_too_coarse(partition)) return std::nullopt;
     // Trials are cheapest on the first sample that can tell near optima apart. On all the rows of
     // large data, they gain too little for their cost.

@@ -130,9 +130,12 @@ void Descent::settle(Solution& solution) {
 }
 
 std::vector<Offer> Descent::best_offers(const Solution& solution, Indices round, Ticks most_loss) {
+  const std::size_t slots = solution.sites().size();
+  // An offer costs as much as its column is long, which for few slots rivals the pass itself.
   const std::size_t count =
-      std::min(60 + kOffersPerSlot * solution.sites().size(), candidates_.size() / 5) /
-      rounds_per_pass_;
+      ceil_div(std::min({60 + kOffersPerSlot * slots, candidates_.size() / 5 + 1,
+                         2 + slots + candidates_.size() * slots / 600}),
+               rounds_per_pass_);
   // The least that each site can lose.
   std::vector<Offer> hopes;
   if (!std::exchange(expects_sweeps_, true)) problem_.session.expect_sweeps(candidates_);

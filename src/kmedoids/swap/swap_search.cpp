@@ -127,7 +127,11 @@ bool search_on_one_scale(const CostProblem& problem, const SwapPlan& plan, Rando
   if (plan.effort != Effort::low && !is_coarse()) {
     descent.converge(best, 1);
     Exploration exploration(landscape, descent, best, random.fork(0));
-    exploration.glance(std::min(70 + 5 * outcome.sites.size(), 8 + candidates.size() / 6));
+    const std::size_t slots = outcome.sites.size();
+    // With few slots, columns are long and there is little to find.
+    const std::size_t count =
+        std::min({70 + 5 * slots, 8 + candidates.size() / 6, candidates.size() * slots / 600});
+    if (count >= 8) exploration.glance(count);
     if (plan.effort == Effort::high && !is_coarse()) exploration.search(candidates);
   }
   const bool has_converged = !is_coarse() && descent.converge(best);

@@ -3,6 +3,7 @@
 
 #include "backend/cpu/kernels/code_product.hpp"
 #include "backend/cpu/kernels/sketch_kernels.hpp"
+#include "core/chained_sum.hpp"
 
 namespace nucleate::cpu::NUCLEATE_SET {
 
@@ -181,18 +182,16 @@ struct FloatForm {
   }
 
   static RecordSize size_of(const std::byte* record, std::size_t cols) {
-    double squares = 0;
-    for (std::size_t col = 0; col < cols; ++col) {
+    const auto squares = chained_sum(cols, [&](std::size_t col) {
       const double x = values_of(record)[col];
-      squares += x * x;
-    }
+      return x * x;
+    });
     return {squares, squares * 0x1p-44};
   }
 
   static float dot(const std::byte* record, const float* direction, std::size_t cols) {
-    float sum = 0;
-    for (std::size_t col = 0; col < cols; ++col) sum += values_of(record)[col] * direction[col];
-    return sum;
+    return chained_sum(cols,
+                       [&](std::size_t col) { return values_of(record)[col] * direction[col]; });
   }
 
   template <class T>
