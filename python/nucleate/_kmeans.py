@@ -1,6 +1,5 @@
 from __future__ import annotations
 
-import warnings
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from typing import Any
@@ -152,14 +151,7 @@ class KMeans(MeansClusterer):
             for _ in range(n_init or 10):
                 yield as_matrix(self.init(rows, self.n_clusters, random_state=state), "init")
         else:
-            if n_init > 1:
-                warnings.warn(
-                    "Explicit initial center position passed: performing only one init in "
-                    f"KMeans instead of n_init={n_init}.",
-                    RuntimeWarning,
-                    stacklevel=2,
-                )
-            yield as_matrix(self.init, "init")
+            yield self._explicit_centers(self.init, n_init)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

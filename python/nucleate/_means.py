@@ -58,6 +58,16 @@ class MeansClusterer(Clusterer):
         weights = as_weights(sample_weight, len(points))
         return -_native.inertia(points, centers, metric, weights, settings)
 
+    def _explicit_centers(self, init: Any, n_init: int) -> Floats:
+        if n_init > 1:
+            warnings.warn(
+                "Explicit initial center position passed: performing only one init in "
+                f"{type(self).__name__} instead of n_init={n_init}.",
+                RuntimeWarning,
+                stacklevel=2,
+            )
+        return as_matrix(init, "init")
+
     def _keep(self, fit: _Fit, warns: bool = True) -> None:
         self.cluster_centers_, self.labels_, self.inertia_, self.n_iter_ = fit[:4]
         self.stop_reason_, self.device_, n_empty = fit[4:]
@@ -65,7 +75,7 @@ class MeansClusterer(Clusterer):
             n_clusters = len(self.cluster_centers_)
             warnings.warn(
                 f"Number of distinct clusters ({n_clusters - n_empty}) found smaller than "
-                f"n_clusters ({n_clusters}). X may have too few distinct rows.",
+                f"n_clusters ({n_clusters}). Possibly due to duplicate points in X.",
                 ConvergenceWarning,
                 stacklevel=4,
             )

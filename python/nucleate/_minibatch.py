@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import warnings
 from collections.abc import Callable
 from contextlib import nullcontext
 from typing import Any
@@ -128,6 +129,13 @@ class MiniBatchKMeans(MeansClusterer):
                 state,
                 settings_from(self.device, self.n_threads, self.max_memory, show),
             )
+        if not goes_on and self.init_size is not None and self.init_size < self.n_clusters:
+            warnings.warn(
+                f"init_size={self.init_size} should be larger than n_clusters={self.n_clusters}, "
+                "so the default was used.",
+                RuntimeWarning,
+                stacklevel=3,
+            )
         self._counts: list[float] = counts
         self.n_steps_: int = n_steps
         self._keep(fit, warns=not is_partial)
@@ -155,7 +163,7 @@ class MiniBatchKMeans(MeansClusterer):
         if isinstance(self.init, str):
             return None
         if not callable(self.init):
-            return as_matrix(self.init, "init")
+            return self._explicit_centers(self.init, count_or_auto("n_init", self.n_init))
         state = generator_of(self.random_state)
         rows = for_callback(X, points)
         return as_matrix(self.init(rows, self.n_clusters, random_state=state), "init")
