@@ -13,7 +13,7 @@ target_include_directories(nucleate_cli PRIVATE .)
 # The work is in the libraries, so more would only cost the compiler's time.
 target_compile_options(nucleate_cli PRIVATE ${NUCLEATE_WARNINGS} -O1)
 target_link_libraries(nucleate_cli PRIVATE
-  nucleate_io CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+  nucleate_io CLI11::CLI11 fmt::fmt-header-only nlohmann_json::nlohmann_json)
 install(TARGETS nucleate_cli)
 if(TARGET nucleate_mpi)
   add_dependencies(nucleate_cli nucleate_mpi)
