@@ -61,12 +61,17 @@ Matrix seed_randomly(const Job& job, Random random, Session& session, Workers& w
       draw_by_weight(job.weights, job.points.rows(), job.n_clusters, random, workers, job.peers));
 }
 
-Matrix seed_kmeans_plus_plus(const Job& job, bool greedy, Random random, Session& session,
-                             Workers& workers) {
+Rows draw_kmeans_plus_plus(const Job& job, bool greedy, Random random, Session& session,
+                           Workers& workers) {
   SquaredDistances space(session);
   const SeedingPlan plan{job.weights, job.points.rows(), job.n_clusters,
                          greedy,      job.peers,         most_seed_candidates(job.points)};
-  return gather_seeds(job, session, draw_by_distance(plan, space, random, workers));
+  return draw_by_distance(plan, space, random, workers);
+}
+
+Matrix seed_kmeans_plus_plus(const Job& job, bool greedy, Random random, Session& session,
+                             Workers& workers) {
+  return gather_seeds(job, session, draw_kmeans_plus_plus(job, greedy, random, session, workers));
 }
 
 }  // namespace nucleate

@@ -14,4 +14,8 @@ Matrix seed_randomly(const Job& job, Random random, Session& session, Workers& w
 Matrix seed_kmeans_plus_plus(const Job& job, bool greedy, Random random, Session& session,
                              Workers& workers);
 
+/// The same as rows, of which there are fewer if the distinct ones run out.
+std::vector<std::size_t> draw_kmeans_plus_plus(const Job& job, bool greedy, Random random,
+                                               Session& session, Workers& workers);
+
 }  // namespace nucleate

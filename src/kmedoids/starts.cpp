@@ -5,6 +5,7 @@
 
 #include "backend/seed_distances.hpp"
 #include "core/errors.hpp"
+#include "kmeans/seeding.hpp"
 #include "kmedoids/guests.hpp"
 #include "seeding/seeding.hpp"
 
@@ -90,6 +91,13 @@ class CostsToSeeds final : public SeedSpace {
   std::vector<std::uint64_t> gains_;
 };
 
+/// Under squared Euclidean distance the k-means engine makes the same draws, and sooner.
+bool suits_engine(const CostProblem& problem) {
+  const RowCosts* rows = problem.rows();
+  return rows != nullptr && !rows->sites && rows->distance->metric == Metric::sqeuclidean &&
+         problem.job.subset.empty() && !problem.peers.any(problem.job.budget.is_limited());
+}
+
 }  // namespace
 
 std::vector<Index> filled_up(std::vector<Index> medoids, std::size_t count) {
@@ -111,6 +119,20 @@ std::vector<Index> random_medoids(const CostProblem& problem, std::size_t count,
 
 std::vector<Index> spread_medoids(const CostProblem& problem, std::size_t count, bool greedy,
                                   Random random) {
+  if (suits_engine(problem)) {
+    const MatrixView points = problem.rows()->clients;
+    const Job job{.points = points,
+                  .weights = problem.weights,
+                  .purpose = Purpose::fit,
+                  .n_clusters = count,
+                  .center_type = points.type(),
+                  .max_memory = 0,
+                  .is_derived = true,
+                  .peers = problem.peers};
+    const auto engine = open_session(job, problem.job.device, problem.workers);
+    return filled_up(
+        as_indices(draw_kmeans_plus_plus(job, greedy, random, *engine, problem.workers)), count);
+  }
   CostsToSeeds space(problem);
   const SeedingPlan plan{problem.weights, problem.clients(), count, greedy, problem.peers};
   return filled_up(as_indices(draw_by_distance(plan, space, random, problem.workers)), count);
