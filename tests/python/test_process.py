@@ -56,6 +56,51 @@ def test_python_threads_fit_at_once(rng):
     assert len(set(fits)) == 1
 
 
+@pytest.mark.parametrize("order", ["faiss, nucleate", "nucleate, faiss"])
+def test_another_packages_openmp_changes_nothing(rng, order):
+    script = f"""if True:
+        import {order}, numpy as np
+        X = np.random.default_rng(0).random((2000, 64))
+        for _ in range(2):
+            faiss.Kmeans(64, 30, niter=2).train(X.astype("f4"))
+            print(nucleate.KMeans(30, random_state=0, n_threads=2).fit(X).inertia_)
+    """
+    printed = subprocess.check_output([sys.executable, "-c", script], text=True, timeout=120)
+    assert printed.split() == 2 * [
+        str(KMeans(30, random_state=0).fit(rng.random((2000, 64))).inertia_)
+    ]
+
+
+@linux_only
+def test_tiny_calls_start_no_thread_and_keep_no_memory():
+    threads, grown = run_alone("""
+        X = rng.random((120, 4))
+        def work():
+            for seed in range(200):
+                model = KMeans(3, random_state=seed).fit(X)
+                for row in X[:20]:
+                    model.predict(row[None])
+        before = status("Threads")
+        work()
+        used = status("VmRSS")
+        work()
+        print(status("Threads") - before, status("VmRSS") - used)
+    """)
+    assert int(threads) == 0
+    assert int(grown) < 200_000
+
+
+@linux_only
+def test_seeding_many_clusters_needs_no_matrix():
+    (grown,) = run_alone("""
+        X = rng.normal(size=(80000, 32)).astype("f4")
+        before = status("VmHWM")
+        KMeans(8000, algorithm="lloyd", max_iter=1).fit(X)
+        print(status("VmHWM") - before)
+    """)
+    assert int(grown) < 80_000 * 8000 * 4 / 8
+
+
 def test_the_gil_is_released(rng):
     model = KMeans(200, n_init=5, n_threads=1)
     X = rng.random((5000, 32))

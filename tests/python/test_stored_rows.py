@@ -100,3 +100,21 @@ def test_what_sparse_rows_cannot_do_is_named(counts):
     counts.data[counts.indptr[9]] = np.inf
     with pytest.raises(ValueError, match="row 9"):
         KMeans(5).fit(counts)
+
+
+def test_rows_times_columns_may_pass_31_bits(tmp_path):
+    """The file is one hole but for its last row."""
+    X = np.memmap(tmp_path / "x", np.uint8, "w+", shape=(2**21 + 1, 1024))
+    X[-1] = 200
+    model = KMeans(2, random_state=0).fit(X)
+    assert model.inertia_ == 0
+    assert np.flatnonzero(model.labels_ != model.labels_[0]).tolist() == [2**21]
+
+
+def test_millions_of_long_rows_are_searched_by_a_sample_that_keeps_outliers(rng):
+    groups = rng.integers(3, size=2**22 + 5, dtype=np.uint8)
+    X = 40 * groups[:, None] + rng.integers(4, size=(len(groups), 12), dtype=np.uint8)
+    X[:2000], groups[:2000] = 250, 3
+    model = KMeans(4, random_state=0).fit(X)
+    assert len(np.unique(4 * model.labels_ + groups)) == 4
+    assert model.inertia_ == -model.score(X)
