@@ -28,7 +28,9 @@ class Counter(MPI.Intracomm):
 def main() -> None:
     rows, cols, k = map(int, sys.argv[1:])
     world = MPI.COMM_WORLD
-    X = np.random.default_rng(world.rank).integers(256, size=(rows // world.size, cols), dtype="u1")
+    # In four true dimensions, where nearly every cluster changes in the second iteration.
+    places = np.random.default_rng(world.rank).random((rows // world.size, 4), np.float32)
+    X = (places @ np.random.default_rng(0).random((4, cols), np.float32) * 63).astype("u1")
 
     def sent(kind: Any, max_iter: int, **options: Any) -> Any:
         comm = Counter(world)

@@ -28,7 +28,7 @@ COMMANDS = {
 
 
 def _compare(case: Case, ways: dict[str, dict[str, Any]]) -> None:
-    """Each command on a file, in two ways, by the median of the fit's own time."""
+    """Each command on a file, in several ways, by the median of the fit's own time."""
     with tempfile.TemporaryDirectory() as folder:
         np.save(path := Path(folder, "x.npy"), case.X)
         for name, command in COMMANDS.items():
@@ -38,14 +38,17 @@ def _compare(case: Case, ways: dict[str, dict[str, Any]]) -> None:
             ]
             seconds = np.median([[run.summary["seconds"] for run in pair] for pair in runs], axis=0)
             for way, time, run in zip(ways, seconds, runs[0], strict=True):
+                memory = "" if "ranks" in ways[way] else f"{run.peak_bytes / 1e6:.0f} MB"
                 print(
                     f"  {name:22}{way:16}{duration(time):>10}{time / seconds[0]:6.2f}x the time"
-                    f"{run.peak_bytes / 1e6:7.0f} MB  loss {run.summary['inertia']!r}"
+                    f"{memory:>10}  loss {run.summary['inertia']!r}"
                 )
 
 
 def ranks(case: Case) -> None:
-    _compare(case, {"2 ranks": {"ranks": 2, "threads": 1}, "1 rank": {"threads": 1}})
+    _compare(
+        case, {"2 ranks": {"ranks": 2, "threads": 1}, "1 rank": {"threads": 1}, "2 threads": {}}
+    )
 
 
 def streaming(case: Case) -> None:
@@ -123,7 +126,7 @@ def suites(data: Path) -> dict[str, list[Measurement]]:
     text = documents(100_000, 50_000, 100)
     return {
         "ranks": [(own, ranks) for own in inputs],
-        "traffic": [(uniform(20_000, 784, 1000), traffic)],
+        "traffic": [(uniform(50_000, 784, 1000), traffic)],
         "streaming": [(own, streaming) for own in inputs],
         "eight-million": [(mnist(data, 1000), eight_million)],
         "sparse": [

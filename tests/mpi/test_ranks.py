@@ -130,3 +130,9 @@ def test_python(mpirun, tmp_path):
         print("done")
     """
     assert mpirun(3, sys.executable, "-c", textwrap.dedent(script)).stdout.count("done") == 3
+
+
+def test_the_manuals_example(mpirun):
+    page = Path(__file__).parents[2] / "docs" / "large-data.md"
+    code = page.read_text().split("```python\n")[1].split("```")[0]
+    assert mpirun(2, sys.executable, "-c", code + "print('done')").stdout.count("done") == 2
