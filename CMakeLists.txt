@@ -1,28 +1,34 @@
-cmake_minimum_required(VERSION 3.20)
+cmake_minimum_required(VERSION 4.4)
 project(nucleate VERSION 0.1.0 DESCRIPTION "Fast, exact clustering" LANGUAGES CXX)
 
-option(NUCLEATE_CLI "Build the command line (needs CLI11, fmt, nlohmann/json and zlib)" ON)
+option(NUCLEATE_CLI "Build the command line (needs CLI11, nlohmann/json and zlib)" ON)
 option(NUCLEATE_PYTHON "Build the Python extension (needs nanobind)" OFF)
 option(NUCLEATE_TESTS "Build the C++ tests (needs GoogleTest and SIMDe)" OFF)
+
+# Lowered only where no GCC 16 is to be had: by scripts/gpu, and to cross-compile for Arm.
+set(NUCLEATE_LEAST_GCC 16 CACHE STRING "The oldest GCC to accept")
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS NUCLEATE_LEAST_GCC)
+  message(FATAL_ERROR "nucleate needs GCC ${NUCLEATE_LEAST_GCC} or later, but ${CMAKE_CXX_COMPILER} "
+    "is ${CMAKE_CXX_COMPILER_VERSION}. Name another in the environment variable CXX.")
+endif()
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
-set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 # Results are the same bytes everywhere only if the compiler rounds as the source says.
-add_compile_options(-fno-fast-math -ffp-contract=off -fno-math-errno)
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-fno-fast-math;-ffp-contract=off;-fno-math-errno>")
 set(NUCLEATE_WARNINGS -Wall -Wextra -Wno-missing-field-initializers)
-if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-  list(APPEND NUCLEATE_WARNINGS -Wno-restrict)  # GCC 12 reports it inside std::string.
-endif()
 
 include(GNUInstallDirs)
 include(cmake/ascend.cmake)
+include(cmake/by_folder.cmake)
 include(cmake/cuda.cmake)
 include(cmake/kernels.cmake)
 include(cmake/mpi.cmake)

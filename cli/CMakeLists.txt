@@ -1,5 +1,4 @@
 find_package(CLI11 REQUIRED)
-find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 add_executable(nucleate_cli
@@ -9,11 +8,14 @@ add_executable(nucleate_cli
 set_target_properties(nucleate_cli PROPERTIES
   OUTPUT_NAME nucleate RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin
   BUILD_RPATH $ORIGIN/../lib INSTALL_RPATH $ORIGIN/../${CMAKE_INSTALL_LIBDIR})
+nucleate_compile_by_folder(nucleate_cli)
 target_include_directories(nucleate_cli PRIVATE .)
 # The work is in the libraries, so more would only cost the compiler's time.
 target_compile_options(nucleate_cli PRIVATE ${NUCLEATE_WARNINGS} -O1)
 target_link_libraries(nucleate_cli PRIVATE
-  nucleate_io CLI11::CLI11 fmt::fmt-header-only nlohmann_json::nlohmann_json)
+  nucleate_io CLI11::CLI11 nlohmann_json::nlohmann_json)
+# So that LD_LIBRARY_PATH comes before the run path, whatever the linker's default.
+target_link_options(nucleate_cli PRIVATE LINKER:--enable-new-dtags)
 install(TARGETS nucleate_cli)
 if(TARGET nucleate_mpi)
   add_dependencies(nucleate_cli nucleate_mpi)

@@ -1,11 +1,10 @@
 #include "dataset.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 #include <filesystem>
 #include <numeric>
+#include <print>
 
 #include "core/errors.hpp"
 #include "core/typed_rows.hpp"
@@ -36,7 +35,7 @@ Dataset::Dataset(const FitCommand& command, std::span<const std::string> paths, 
     costs_ = io::costs_in(table_);
     table_.columns = {.positions = std::vector<std::size_t>(costs_->sites()),
                       .file_cols = costs_->sites()};
-    std::iota(table_.columns.positions.begin(), table_.columns.positions.end(), 0);
+    std::ranges::iota(table_.columns.positions, 0);
     for (std::size_t row = 0; !table_.side.empty() && row < input_rows(); ++row)
       table_.columns.names.push_back(name_of_row(row));
   } else {
@@ -119,7 +118,7 @@ void Dataset::leave_out_blanks() {
              *worst, ", so --ignore it, or use kmedoids --metric gower");
   if (all_rows() == 0) reject("every row has a blank; ", advice);
   if (all_incomplete_.size() > all_rows() && peers_.rank() == 0)
-    fmt::print(stderr, "nucleate: most rows have blanks; {}\n", advice);
+    std::println(stderr, "nucleate: most rows have blanks; {}", advice);
   points_ = copy_ = gather_rows(values, complete_);
   if (weights_.empty()) return;
   for (std::size_t row = 0; row < complete_.size(); ++row) weights_[row] = weights_[complete_[row]];
@@ -154,7 +153,7 @@ io::Wishes wishes_for(const InputCommand& command, std::span<const std::string> 
 }
 
 void print_notices(const io::Table& table) {
-  for (const std::string& notice : table.notices) fmt::print(stderr, "nucleate: {}\n", notice);
+  for (const std::string& notice : table.notices) std::println(stderr, "nucleate: {}", notice);
 }
 
 }  // namespace nucleate::cli

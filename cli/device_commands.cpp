@@ -1,6 +1,5 @@
-#include <fmt/core.h>
-
 #include <nlohmann/json.hpp>
+#include <print>
 #include <stdexcept>
 
 #include "commands.hpp"
@@ -14,10 +13,10 @@ void run(const DevicesCommand& command) {
   for (const auto& [name, is_usable, description] : devices()) {
     list.push_back({{"name", name}, {"usable", is_usable}, {"description", description}});
     if (!command.json)
-      fmt::print("{:9} {:9} {}\n", name, is_usable ? "usable" : "unusable", description);
+      std::println("{:9} {:9} {}", name, is_usable ? "usable" : "unusable", description);
   }
   if (command.json)
-    fmt::print("{}\n", list.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+    std::println("{}", list.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
 }
 
 void run(const SelfTestCommand& command) {
@@ -25,9 +24,9 @@ void run(const SelfTestCommand& command) {
     ProgressLine line(/*always=*/false);
     return selftest(line.watching(command.execution), command.problems);
   }();
-  for (const std::string& failure : result.failures) fmt::print("differs: {}\n", failure);
-  fmt::print("{} of {} checks passed on {}\n", result.checks - result.failures.size(),
-             result.checks, result.device);
+  for (const std::string& failure : result.failures) std::println("differs: {}", failure);
+  std::println("{} of {} checks passed on {}", result.checks - result.failures.size(),
+               result.checks, result.device);
   if (!result.failures.empty()) throw std::runtime_error("the self-test failed");
 }
 

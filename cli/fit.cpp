@@ -1,10 +1,10 @@
 #include "fit.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <chrono>
 #include <deque>
+#include <format>
+#include <print>
 
 #include "core/errors.hpp"
 #include "core/rows/collected_rows.hpp"
@@ -30,7 +30,7 @@ Outcome try_each_k(const FitCommand& command, const Dataset& data, const Fit& fi
   Outcome outcome;
   std::vector<Scores> scores;
   for (const std::size_t k : command.ks) {
-    line.start(command.ks.size() > 1 ? fmt::format("k {}: ", k) : "");
+    line.start(command.ks.size() > 1 ? std::format("k {}: ", k) : "");
     Clustering clustering = fit(k, execution);
     clustering.history = line.losses();
     if (command.ks.size() > 1) {
@@ -142,10 +142,10 @@ void fit_and_write(const FitCommand& command, const Dataset& data, const Fit& fi
   if (command.peers.rank() != 0) return;
   const Clustering& clustering = outcome.clustering;
   if (const auto empty = std::ranges::count(clustering.sizes, 0); empty > 0) {
-    fmt::print(stderr, "nucleate: {} of {} clusters are empty{}\n", empty, clustering.sizes.size(),
-               clustering.model.inertia == 0 ? ": the data has too few distinct rows" : "");
+    std::println(stderr, "nucleate: {} of {} clusters are empty{}", empty, clustering.sizes.size(),
+                 clustering.model.inertia == 0 ? ": the data has too few distinct rows" : "");
   }
-  fmt::print("{}\n", command.json ? dump(summary_as_json(data, outcome))
+  std::println("{}", command.json ? dump(summary_as_json(data, outcome))
                                   : summary_as_text(command, data, outcome));
 }
 

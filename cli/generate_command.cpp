@@ -1,7 +1,6 @@
-#include <fmt/core.h>
-
 #include <cmath>
 #include <numbers>
+#include <print>
 
 #include "commands.hpp"
 #include "core/errors.hpp"
@@ -50,8 +49,8 @@ void run(const GenerateCommand& command) {
   io::WholeFile file(command.output);
   io::write_matrix(file, command.output, points);
   file.commit();
-  fmt::print("Wrote {} rows x {} columns ({}) to {}\n", points.rows(), points.cols(), command.kind,
-             command.output);
+  std::println("Wrote {} rows x {} columns ({}) to {}", points.rows(), points.cols(), command.kind,
+               command.output);
 }
 
 }  // namespace nucleate::cli

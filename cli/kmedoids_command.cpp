@@ -16,7 +16,7 @@ std::vector<std::size_t> categorical_columns(const KMedoidsCommand& command,
   const auto listed = io::find_columns(command.wishes.categorical, names, columns.file_cols);
   std::vector<std::size_t> found;
   for (std::size_t col = 0; col < columns.positions.size(); ++col) {
-    if (columns.categories.contains(col) || std::ranges::count(listed, columns.positions[col]) > 0)
+    if (columns.categories.contains(col) || std::ranges::contains(listed, columns.positions[col]))
       found.push_back(col);
   }
   return found;

@@ -1,8 +1,8 @@
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <chrono>
 #include <cmath>
+#include <format>
+#include <print>
 
 #include "core/typed_rows.hpp"
 #include "dataset.hpp"
@@ -39,7 +39,7 @@ void note_columns(const io::Table& shard, const Model& model, Tally& tally) {
     tally.columns.side.push_back({column.name, column.position, column.kind, {}});
   }
   if (shard.columns.names.empty() && !model.columns.names.empty()) {
-    fmt::print(stderr, "nucleate: the columns have no names, and are taken in the model's order\n");
+    std::println(stderr, "nucleate: the columns have no names, and are taken in the model's order");
   }
 }
 
@@ -47,14 +47,14 @@ void print_summary(const PredictCommand& command, const Tally& tally) {
   if (command.json) {
     Json summary = table_as_json(tally.columns, tally.rows, tally.sizes);
     summary.update({{"n_incomplete", tally.incomplete}, {"seconds", tally.took.count()}});
-    return fmt::print("{}\n", dump(summary));
+    return std::println("{}", dump(summary));
   }
-  fmt::print(
+  std::print(
       "Rows        {}{}\n{}\n{}\n", tally.rows,
-      tally.incomplete == 0 ? "" : fmt::format(", of which {} with blanks", tally.incomplete),
+      tally.incomplete == 0 ? "" : std::format(", of which {} with blanks", tally.incomplete),
       columns_as_text(tally.columns), sizes_as_text(tally.sizes));
   if (command.labels.empty())
-    fmt::print(stderr, "nucleate: add --labels FILE to keep each row's cluster\n");
+    std::println(stderr, "nucleate: add --labels FILE to keep each row's cluster");
 }
 
 }  // namespace

@@ -1,9 +1,10 @@
 #include "progress_line.hpp"
 
-#include <fmt/core.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <format>
+#include <print>
 
 #include "core/progress_bar.hpp"
 
@@ -31,9 +32,9 @@ void ProgressLine::start(std::string prefix) {
 void ProgressLine::show(const Progress& progress) {
   std::string line = prefix_ + progress_bar(progress);
   line.resize(line.find_last_not_of(' ') + 1);
-  if (!losses_.empty()) line += fmt::format(", loss {:.6g}", losses_.back().loss);
+  if (!losses_.empty()) line += std::format(", loss {:.6g}", losses_.back().loss);
   width_ = std::max(width_, line.size());
-  fmt::print(stderr, "\r{:{}}", line, width_);
+  std::print(stderr, "\r{:{}}", line, width_);
 }
 
 /// A loss may take a pass over the data, so they get a small share of the time.

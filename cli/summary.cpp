@@ -1,9 +1,8 @@
 #include "summary.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
+#include <format>
 #include <numeric>
 
 #include "io/column_choice.hpp"
@@ -22,13 +21,13 @@ std::string column_list(const Columns& columns) {
   std::string list;
   for (std::size_t col = 0, count = 0; col < positions.size(); ++col) {
     if (++count > kMostNames)
-      return fmt::format("{} and {} more, which --json lists", list, positions.size() - col);
+      return std::format("{} and {} more, which --json lists", list, positions.size() - col);
     list += (col == 0 ? "" : ", ") + io::printable(io::name_of(columns, col));
     const std::size_t first = col;
     while (columns.names.empty() && col + 1 < positions.size() &&
            positions[col + 1] == positions[col] + 1)
       ++col;
-    if (col > first) list += fmt::format("..{}", positions[col]);
+    if (col > first) list += std::format("..{}", positions[col]);
   }
   return list;
 }
@@ -49,13 +48,13 @@ const char* why_it_stopped(StopReason reason) {
 
 std::string candidates_as_text(const Dataset& data, const Outcome& outcome) {
   const auto score = [](double value) {
-    return std::isnan(value) ? "-" : fmt::format("{:.4g}", value);
+    return std::isnan(value) ? "-" : std::format("{:.4g}", value);
   };
-  std::string text = fmt::format("{:>7} {:>14} {:>11} {:>18} {:>15}\n", "k", "Inertia",
+  std::string text = std::format("{:>7} {:>14} {:>11} {:>18} {:>15}\n", "k", "Inertia",
                                  "Silhouette", "Calinski-Harabasz", "Davies-Bouldin");
   for (const auto& [k, inertia, scores] : outcome.candidates) {
     text +=
-        fmt::format("{:7} {:14.8g} {:>11} {:>18} {:>15}\n", k, inertia, score(scores.silhouette),
+        std::format("{:7} {:14.8g} {:>11} {:>18} {:>15}\n", k, inertia, score(scores.silhouette),
                     score(scores.calinski_harabasz), score(scores.davies_bouldin));
   }
   return text + recommendation(data, outcome) + "\n\n";
@@ -68,14 +67,14 @@ std::string describe(const Outcome& outcome, std::size_t cluster) {
   if (!model.medoids.empty()) {
     if (is_heading) return "  Medoid (row, from 0)";
     const std::string name = io::printable(outcome.medoid_names[cluster]);
-    return name.empty() ? fmt::format("  {}", model.medoids[cluster])
-                        : fmt::format("  {} ({})", name, model.medoids[cluster]);
+    return name.empty() ? std::format("  {}", model.medoids[cluster])
+                        : std::format("  {} ({})", name, model.medoids[cluster]);
   }
   std::string text;
   for (std::size_t col = 0;
        outcome.centers.cols() <= kMostCenterCols && col < outcome.centers.cols(); ++col) {
     const std::string name = io::printable(io::name_of(model.columns, col));
-    text += fmt::format(
+    text += std::format(
         "  {:>{}}",
         is_heading ? name : value_as_text(model.columns, col, outcome.centers(cluster, col)),
         std::max<std::size_t>(name.size(), 9));
@@ -87,7 +86,7 @@ std::string describe(const Outcome& outcome, std::size_t cluster) {
 
 std::vector<std::size_t> by_size(std::span<const std::size_t> sizes) {
   std::vector<std::size_t> order(sizes.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   std::ranges::stable_sort(order, std::greater{}, [&](auto c) { return sizes[c]; });
   return order;
 }
@@ -96,15 +95,15 @@ std::string value_as_text(const Columns& columns, std::size_t col, double value)
   if (std::isnan(value)) return "blank";
   if (columns.categories.contains(col))
     return columns.categories.at(col)[static_cast<std::size_t>(value)];
-  return std::abs(value) >= 1e4 && std::abs(value) < 1e9 ? fmt::format("{:.0f}", value)
-                                                         : fmt::format("{:.4g}", value);
+  return std::abs(value) >= 1e4 && std::abs(value) < 1e9 ? std::format("{:.0f}", value)
+                                                         : std::format("{:.4g}", value);
 }
 
 std::string columns_as_text(const io::Table& table) {
-  std::string text = fmt::format("Columns     {}: {}\n", table.columns.positions.size(),
+  std::string text = std::format("Columns     {}: {}\n", table.columns.positions.size(),
                                  column_list(table.columns));
   for (std::size_t i = 0; i < table.side.size(); ++i) {
-    text += fmt::format("{}{} ({}){}", i == 0 ? "Kept aside  " : ", ",
+    text += std::format("{}{} ({}){}", i == 0 ? "Kept aside  " : ", ",
                         io::printable(table.side[i].name), table.side[i].kind,
                         i + 1 == table.side.size() ? "\n" : "");
   }
@@ -118,21 +117,21 @@ std::string sizes_as_text(std::span<const std::size_t> sizes,
   const std::vector<std::size_t> order = by_size(sizes);
   std::string text = "Cluster      Rows   Share" + (describe ? describe(sizes.size()) : "");
   for (const std::size_t c : std::span(order).first(std::min(kMostClusters, order.size()))) {
-    text += fmt::format("\n{:7} {:9} {:6.1f}%{}", c, sizes[c],
+    text += std::format("\n{:7} {:9} {:6.1f}%{}", c, sizes[c],
                         100 * static_cast<double>(sizes[c]) / rows, describe ? describe(c) : "");
   }
   if (order.size() <= kMostClusters) return text;
-  return text + fmt::format("\n... and {} more, down to {} rows", order.size() - kMostClusters,
+  return text + std::format("\n... and {} more, down to {} rows", order.size() - kMostClusters,
                             sizes[order.back()]);
 }
 
 std::string recommendation(const Dataset& data, const Outcome& outcome) {
   const std::size_t k = outcome.clustering.sizes.size();
   const Scores& scores = std::ranges::find(outcome.candidates, k, &Candidate::k)->scores;
-  if (std::isnan(scores.silhouette)) return fmt::format("No k has a silhouette, so {} is used.", k);
-  return fmt::format("Recommended: k = {}, with the highest silhouette{}.{}", k,
+  if (std::isnan(scores.silhouette)) return std::format("No k has a silhouette, so {} is used.", k);
+  return std::format("Recommended: k = {}, with the highest silhouette{}.{}", k,
                      scores.silhouette_rows < data.all_rows()
-                         ? fmt::format(" on a sample of {} rows", scores.silhouette_rows)
+                         ? std::format(" on a sample of {} rows", scores.silhouette_rows)
                          : "",
                      scores.silhouette < 0.25 ? " It is low: no k separates these rows well." : "");
 }
@@ -140,24 +139,24 @@ std::string recommendation(const Dataset& data, const Outcome& outcome) {
 std::string facts_as_text(const FitCommand& command, const Dataset& data, const Outcome& outcome) {
   const Clustering& clustering = outcome.clustering;
   const Model& model = clustering.model;
-  std::string text = fmt::format("Rows        {}", data.all_rows());
+  std::string text = std::format("Rows        {}", data.all_rows());
   if (!data.all_incomplete().empty()) {
-    text += fmt::format(
+    text += std::format(
         ", and {} with blanks that stayed out of the fit and are labelled from their other columns",
         data.all_incomplete().size());
   }
   text += '\n' + (data.costs() ? "" : columns_as_text(data.table()));
   if (command.scale != Scaling::Kind::none) {
-    text += fmt::format(
+    text += std::format(
         "Scaled      {}; the centres are in the original units, and the inertia is not\n",
         command.scale == Scaling::Kind::minmax ? "minmax" : "standard");
   }
-  text += fmt::format("Clusters    {}\n", clustering.sizes.size());
+  text += std::format("Clusters    {}\n", clustering.sizes.size());
   if (clustering.extras.contains("metric"))
-    text += fmt::format("Metric      {}\n", clustering.extras["metric"].get<std::string>());
+    text += std::format("Metric      {}\n", clustering.extras["metric"].get<std::string>());
   if (!clustering.remark.empty()) text += clustering.remark + '\n';
   return text +
-         fmt::format("Inertia     {:.10g}\nIterations  {} ({})\nTime        {:.3g} s on {}\n",
+         std::format("Inertia     {:.10g}\nIterations  {} ({})\nTime        {:.3g} s on {}\n",
                      model.inertia, model.n_iter, why_it_stopped(model.stop_reason),
                      outcome.seconds, clustering.device);
 }

@@ -13,7 +13,7 @@ function(nucleate_add_kernels name header)
   target_compile_options(nucleate_${name} PRIVATE ${NUCLEATE_WARNINGS} -Wno-psabi -fno-lto ${ARGN})
   # Only the screens may round as they like: their bounds allow for it.
   set_source_files_properties(${screens} PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
-  # Its vectors are explicit, and GCC 12 makes the scalar code for short rows slower with its own.
+  # Its vectors are explicit, and GCC makes the scalar code for short rows slower with its own.
   set_source_files_properties(${folder}/exact.cpp PROPERTIES COMPILE_OPTIONS -fno-tree-vectorize)
 endfunction()
 

@@ -2,8 +2,7 @@
 include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/nucleate)
 
-install(TARGETS nucleate EXPORT nucleate-targets)
-install(DIRECTORY include/nucleate TYPE INCLUDE)
+install(TARGETS nucleate EXPORT nucleate-targets FILE_SET HEADERS)
 install(EXPORT nucleate-targets NAMESPACE nucleate:: DESTINATION ${package_dir})
 write_basic_package_version_file(nucleate-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES cmake/nucleate-config.cmake ${PROJECT_BINARY_DIR}/nucleate-config-version.cmake

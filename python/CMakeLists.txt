@@ -6,6 +6,7 @@ find_package(nanobind CONFIG REQUIRED)
 nanobind_add_module(_native NB_SUPPRESS_WARNINGS
   bind_devices.cpp bind_kmeans.cpp bind_medoids.cpp
   bind_minibatch.cpp bind_models.cpp bind_scores.cpp bind_subcluster.cpp native.cpp points.cpp)
+nucleate_compile_by_folder(_native)
 target_include_directories(_native PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_compile_options(_native PRIVATE ${NUCLEATE_WARNINGS})
 target_link_libraries(_native PRIVATE nucleate)

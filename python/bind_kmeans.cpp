@@ -7,11 +7,11 @@ namespace {
 
 /// n_clusters, whether the start is random, n_init, max_iter, tol, the seed, whether to keep to
 /// Lloyd, whether empty clusters keep their centres, the effort, the metric and the size limits.
-using OptionsTuple = std::tuple<std::size_t, bool, std::size_t, std::size_t, double, std::uint64_t,
-                                bool, bool, std::string, std::string, std::size_t, std::size_t>;
+using KMeansTuple = std::tuple<std::size_t, bool, std::size_t, std::size_t, double, std::uint64_t,
+                               bool, bool, std::string, std::string, std::size_t, std::size_t>;
 
 KMeansOptions options_of(const WeightArray& weights, const std::optional<Array>& centers,
-                         const OptionsTuple& given, const Settings& settings) {
+                         const KMeansTuple& given, const Settings& settings) {
   const auto& [n_clusters, random_init, n_init, max_iter, tol, seed, lloyd, keep_empty, effort,
                metric, size_min, size_max] = given;
   return {.n_clusters = n_clusters,
@@ -32,7 +32,7 @@ KMeansOptions options_of(const WeightArray& weights, const std::optional<Array>&
 }
 
 nb::tuple py_kmeans(const Points& points, const WeightArray& weights,
-                    const std::optional<Array>& centers, const OptionsTuple& given,
+                    const std::optional<Array>& centers, const KMeansTuple& given,
                     const Settings& settings, nb::handle link) {
   const Link ranks(link);
   KMeansOptions options = options_of(weights, centers, given, settings);
@@ -42,7 +42,7 @@ nb::tuple py_kmeans(const Points& points, const WeightArray& weights,
 }
 
 nb::list py_kmeans_batch(const std::vector<Points>& problems, const WeightArray& weights,
-                         const std::optional<Array>& centers, const OptionsTuple& given,
+                         const std::optional<Array>& centers, const KMeansTuple& given,
                          const Settings& settings) {
   const KMeansOptions options = options_of(weights, centers, given, settings);
   const std::vector<Viewed> viewed(problems.begin(), problems.end());

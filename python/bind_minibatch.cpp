@@ -5,14 +5,14 @@ namespace {
 
 /// n_clusters, whether the start is random, n_init, init_size, batch_size, max_iter, tol,
 /// max_no_improvement, reassignment_ratio, compute_labels and the seed.
-using OptionsTuple =
+using MiniBatchTuple =
     std::tuple<std::size_t, bool, std::size_t, std::size_t, std::size_t, std::size_t, double,
                std::optional<std::size_t>, double, bool, std::uint64_t>;
 /// The centres, their counts and the steps so far.
 using State = std::tuple<Array, std::vector<double>, std::size_t>;
 
 nb::tuple py_minibatch(const Points& points, const WeightArray& weights,
-                       const std::optional<Array>& centers, const OptionsTuple& given,
+                       const std::optional<Array>& centers, const MiniBatchTuple& given,
                        bool is_partial, const std::optional<State>& state,
                        const Settings& settings) {
   const auto& [n_clusters, random_init, n_init, init_size, batch_size, max_iter, tol, patience,

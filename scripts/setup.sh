@@ -26,9 +26,13 @@ need_packages() {
     apt-get install -qq -y --no-install-recommends "${missing[@]}" >/dev/null
 }
 
+# GCC 16 and CMake 4.4 must be there: Debian's are older. CMake checks both.
 need_compiler() {
-  need_packages g++ make cmake ninja-build libcli11-dev libfmt-dev nlohmann-json3-dev zlib1g-dev
+  need_packages make ninja-build libcli11-dev nlohmann-json3-dev zlib1g-dev
 }
+
+# Points Clang's tools at the standard library that g++ uses.
+gcc_for_clang() { echo "--gcc-install-dir=$(realpath "$(dirname "$(g++ -print-libgcc-file-name)")")"; }
 
 # need_python GROUP: the packages of scripts/requirements/GROUP.txt, in .venv, which goes on PATH.
 need_python() {

@@ -159,11 +159,12 @@ add_library(nucleate STATIC
   subcluster/local_centers.cpp
   subcluster/subcluster.cpp)
 add_library(nucleate::nucleate ALIAS nucleate)
-target_include_directories(nucleate
-  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
-         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
-  PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_compile_features(nucleate PUBLIC cxx_std_20)
+file(GLOB headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/nucleate/*.hpp)
+target_sources(nucleate PUBLIC FILE_SET HEADERS BASE_DIRS ${PROJECT_SOURCE_DIR}/include FILES ${headers})
+target_include_directories(nucleate PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+# The public headers keep to C++20, so that programs compiled by nvcc can include them.
+target_compile_features(nucleate INTERFACE cxx_std_20)
+nucleate_compile_by_folder(nucleate)
 target_compile_options(nucleate PRIVATE ${NUCLEATE_WARNINGS})
 target_link_libraries(nucleate PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 # Where programs look for the optional modules.

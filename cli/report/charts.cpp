@@ -1,10 +1,9 @@
 #include "report/charts.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <format>
 #include <map>
 #include <vector>
 
@@ -20,7 +19,7 @@ struct Scale {
   double first_pixel;
   double last_pixel;
 
-  static Scale around(std::span<const Point> points, double Point::*axis, double first_pixel,
+  static Scale around(std::span<const Point> points, double Point::* axis, double first_pixel,
                       double last_pixel) {
     const auto [least, most] = std::ranges::minmax(points, {}, axis);
     const double range = most.*axis - least.*axis;
@@ -67,20 +66,20 @@ struct Frame {
 
   std::string around(const std::string& marks, const Axes& axes, double least_x_step) const {
     std::string svg =
-        fmt::format(R"(<svg role="img" aria-label="{} against {}" viewBox="0 0 {} {}" width="{}">)",
+        std::format(R"(<svg role="img" aria-label="{} against {}" viewBox="0 0 {} {}" width="{}">)",
                     escaped(axes.y), escaped(axes.x), width, height, width);
     for (const double tick : x.ticks(least_x_step)) {
-      svg += fmt::format(
+      svg += std::format(
           R"(<path class="grid" d="M{0:.1f} {1}V{2}"/><text x="{0:.1f}" y="{3}">{4:.6g}</text>)",
           x(tick), y.first_pixel, y.last_pixel, y.first_pixel + 16, tick);
     }
     for (const double tick : y.ticks(0)) {
-      svg += fmt::format(
+      svg += std::format(
           R"(<path class="grid" d="M{1} {0:.1f}H{2}"/><text class="end" x="{3}" y="{0:.1f}" dy="4">{4:.6g}</text>)",
           y(tick), x.first_pixel, x.last_pixel, x.first_pixel - 5, tick);
     }
     return svg + marks +
-           fmt::format(
+           std::format(
                R"svg(<text x="{}" y="{}">{}</text><text transform="translate(11 {})rotate(-90)">{}</text></svg>)svg",
                (x.first_pixel + x.last_pixel) / 2, height - 6, escaped(axes.x), y.first_pixel / 2,
                escaped(axes.y));
@@ -92,9 +91,8 @@ struct Frame {
 std::string escaped(std::string_view text) {
   std::string html;
   for (const char c : io::printable(text)) {
-    html += std::string_view("<>&\"'").find(c) == std::string_view::npos
-                ? std::string(1, c)
-                : fmt::format("&#{};", int{c});
+    html +=
+        !std::string_view("<>&\"'").contains(c) ? std::string(1, c) : std::format("&#{};", int{c});
   }
   return html;
 }
@@ -104,7 +102,7 @@ std::string colour_of(std::size_t cluster) {
   constexpr std::array kFirst{"#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00"};
   return cluster < kFirst.size()
              ? kFirst[cluster]
-             : fmt::format("hsl({} 55% {}%)", cluster * 137 % 360, 34 + cluster % 3 * 13);
+             : std::format("hsl({} 55% {}%)", cluster * 137 % 360, 34 + cluster % 3 * 13);
 }
 
 std::string scatter_chart(std::span<const Point> points, const Axes& axes, bool keeps_shape) {
@@ -118,16 +116,16 @@ std::string scatter_chart(std::span<const Point> points, const Axes& axes, bool 
   std::string marks;
   std::string numbers;
   for (const auto& [cluster, own] : clusters) {
-    marks += fmt::format(R"(<g fill="{}" fill-opacity=".7"><title>Cluster {}</title>)",
+    marks += std::format(R"(<g fill="{}" fill-opacity=".7"><title>Cluster {}</title>)",
                          colour_of(cluster), cluster);
     Point middle{};
     for (const Point& point : own) {
-      marks += fmt::format(R"(<circle cx="{:.1f}" cy="{:.1f}" r="3.2"/>)", point.x, point.y);
+      marks += std::format(R"(<circle cx="{:.1f}" cy="{:.1f}" r="3.2"/>)", point.x, point.y);
       middle = {middle.x + point.x / static_cast<double>(own.size()),
                 middle.y + point.y / static_cast<double>(own.size())};
     }
     marks += "</g>";
-    numbers += fmt::format(R"(<text class="number" x="{:.1f}" y="{:.1f}" dy="5">{}</text>)",
+    numbers += std::format(R"(<text class="number" x="{:.1f}" y="{:.1f}" dy="5">{}</text>)",
                            middle.x, middle.y, cluster);
   }
   return frame.around(marks + (clusters.size() <= 50 ? numbers : ""), axes, 0);
@@ -142,13 +140,13 @@ std::string line_chart(std::span<const Point> points, const Axes& axes,
   std::string line;
   std::string dots;
   for (const Point& point : known) {
-    line += fmt::format("{:.1f},{:.1f} ", frame.x(point.x), frame.y(point.y));
+    line += std::format("{:.1f},{:.1f} ", frame.x(point.x), frame.y(point.y));
     if (known.size() > 40 && point.x != marked) continue;
-    dots += fmt::format(R"(<circle cx="{:.1f}" cy="{:.1f}" r="{}" fill="{}"/>)", frame.x(point.x),
+    dots += std::format(R"(<circle cx="{:.1f}" cy="{:.1f}" r="{}" fill="{}"/>)", frame.x(point.x),
                         frame.y(point.y), point.x == marked ? 6 : 3,
                         colour_of(point.x == marked ? 5 : 0));
   }
-  return frame.around(fmt::format(R"(<polyline points="{}"/>{})", line, dots), axes, 1);
+  return frame.around(std::format(R"(<polyline points="{}"/>{})", line, dots), axes, 1);
 }
 
 }  // namespace nucleate::cli

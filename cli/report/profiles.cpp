@@ -1,9 +1,8 @@
 #include "report/profiles.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
+#include <format>
 #include <limits>
 #include <map>
 
@@ -57,8 +56,8 @@ Trait trait_of(const Columns& columns, std::size_t col, const Moments& own, cons
   });
   const double share = usual(category);
   return {col, (count / own.count - share) / std::sqrt(share * (1 - share)),
-          fmt::format("{:.0f}% {}", 100 * count / own.count, value_as_text(columns, col, category)),
-          fmt::format("{:.0f}%", 100 * share)};
+          std::format("{:.0f}% {}", 100 * count / own.count, value_as_text(columns, col, category)),
+          std::format("{:.0f}%", 100 * share)};
 }
 
 std::size_t nearest_row(std::span<const std::size_t> rows, std::size_t cluster, const Dataset& data,

@@ -1,10 +1,9 @@
 #include "report/report.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 #include <filesystem>
+#include <format>
 #include <sstream>
 
 #include "io/column_choice.hpp"
@@ -50,7 +49,7 @@ std::string facts(const FitCommand& command, const Dataset& data, const Outcome&
   std::istringstream lines(facts_as_text(command, data, outcome));
   std::string html = "<table>";
   for (std::string line; std::getline(lines, line);) {
-    html += fmt::format("<tr><th>{}<td>{}", escaped(io::trimmed(line.substr(0, 12))),
+    html += std::format("<tr><th>{}<td>{}", escaped(io::trimmed(line.substr(0, 12))),
                         escaped(line.substr(12)));
   }
   return html + "</table>";
@@ -60,8 +59,7 @@ std::string map_of_rows(const Dataset& data, const Clustering& clustering) {
   const Model& model = clustering.model;
   Projection projection =
       data.costs() ? project(*data.costs()) : project(data.points(), model.distance);
-  const bool is_plain =
-      !data.costs() && data.points().cols() <= 2 && model.distance.metric != Metric::gower;
+  const bool is_plain = projection.keeps_columns;
   const bool has_two = is_plain && data.points().cols() == 2;
   std::vector<Point> points;
   for (std::size_t i = 0; i < projection.rows.size(); ++i) {
@@ -75,8 +73,8 @@ std::string map_of_rows(const Dataset& data, const Clustering& clustering) {
   const Axes axes = is_plain ? Axes{io::name_of(model.columns, 0),
                                     has_two ? io::name_of(model.columns, 1) : "cluster"}
                              : Axes{"first principal axis", "second principal axis"};
-  return fmt::format("<h2>The rows</h2><p>{}{}</p>{}",
-                     points.size() < data.rows() ? fmt::format("A random {} rows.", points.size())
+  return std::format("<h2>The rows</h2><p>{}{}</p>{}",
+                     points.size() < data.rows() ? std::format("A random {} rows.", points.size())
                                                  : "Every row of the fit.",
                      is_plain ? ""
                               : " The plane keeps their distances as well as two dimensions can, "
@@ -86,16 +84,16 @@ std::string map_of_rows(const Dataset& data, const Clustering& clustering) {
 
 std::string example_row(const Dataset& data, std::size_t row) {
   const io::Table& table = data.table();
-  std::string html = fmt::format("<small>row {}, from 0</small>", row);
+  std::string html = std::format("<small>row {}, from 0</small>", row);
   for (const io::SideColumn& column :
        std::span(table.side).first(std::min(kMostCells, table.side.size()))) {
     if (column.cells.empty()) continue;
-    html += fmt::format("<br><small>{}</small> <b>{}</b>", escaped(column.name),
+    html += std::format("<br><small>{}</small> <b>{}</b>", escaped(column.name),
                         escaped(io::text_of(column.cells[row]).substr(0, 200)));
   }
   const std::size_t cols = data.costs() ? 0 : table.values.cols();
   for (std::size_t col = 0; col < std::min(kMostCells, cols); ++col) {
-    html += fmt::format("{}<small>{}</small>&nbsp;{}", col == 0 ? "<br>" : ", ",
+    html += std::format("{}<small>{}</small>&nbsp;{}", col == 0 ? "<br>" : ", ",
                         table.columns.names.empty() ? "" : escaped(table.columns.names[col]),
                         escaped(value_as_text(table.columns, col, table.values(row, col))));
   }
@@ -108,14 +106,14 @@ std::string table_of_clusters(const Dataset& data, const Clustering& clustering)
   order.resize(std::min(order.size(), kMostClusters));
   std::erase_if(order, [&](std::size_t c) { return sizes[c] == 0; });
   const std::vector<Profile> profiles = profiles_of(order, data, clustering);
-  std::string html = fmt::format(
+  std::string html = std::format(
       R"(<h2>The clusters</h2><p>{}, the largest first.</p><table class="wide"><tr><th>Cluster<th>Rows{}<th>{})",
-      order.size() < sizes.size() ? fmt::format("{} of {}", order.size(), sizes.size()) : "All",
+      order.size() < sizes.size() ? std::format("{} of {}", order.size(), sizes.size()) : "All",
       data.costs() ? "" : "<th>What sets it apart",
       clustering.model.medoids.empty() ? "The row nearest its centre" : "Its medoid");
   for (std::size_t i = 0; i < order.size(); ++i) {
     const auto size = static_cast<double>(sizes[order[i]]);
-    html += fmt::format(
+    html += std::format(
         R"(<tr><td><b>{}</b><td>{} <small>{:.1f}%</small><div class="bar" style="width:{:.0f}px;background:{}"></div>)",
         order[i], sizes[order[i]], 100 * size / static_cast<double>(data.rows()),
         100 * size / static_cast<double>(sizes[order[0]]), colour_of(order[i]));
@@ -124,7 +122,7 @@ std::string table_of_clusters(const Dataset& data, const Clustering& clustering)
     for (const auto& [col, strength, own, overall] : profiles[i].traits) {
       const Columns& columns = clustering.model.columns;
       html +=
-          fmt::format("<div>{} {}{}: <b>{}</b> <small>against {} overall</small></div>",
+          std::format("<div>{} {}{}: <b>{}</b> <small>against {} overall</small></div>",
                       strength > 0 ? "&#9650;" : "&#9661;", columns.names.empty() ? "column " : "",
                       escaped(io::name_of(columns, col)), escaped(own), escaped(overall));
     }
@@ -140,11 +138,12 @@ std::string choice_of_k(const Dataset& data, const Outcome& outcome) {
   }
   const auto chart = [&](const std::string& name, const auto& value_of) {
     std::vector<Point> points;
+    points.reserve(outcome.candidates.size());
     for (const Candidate& candidate : outcome.candidates)
       points.push_back({static_cast<double>(candidate.k), value_of(candidate)});
     return line_chart(points, {"k", name}, static_cast<double>(outcome.clustering.sizes.size()));
   };
-  return fmt::format(
+  return std::format(
       "<h2>The choice of k</h2><p>{}</p>{}{}{}{}", recommendation(data, outcome),
       chart("silhouette (higher is better)", [](auto& c) { return c.scores.silhouette; }),
       chart("inertia", [](auto& c) { return c.inertia; }),
@@ -171,10 +170,10 @@ std::string convergence(const Clustering& clustering) {
 
 std::string report_of(const FitCommand& command, const Dataset& data, const Outcome& outcome) {
   const std::string file = std::filesystem::path(command.inputs[0]).filename();
-  const std::string title = fmt::format("{} clusters in {}{}", outcome.clustering.sizes.size(),
+  const std::string title = std::format("{} clusters in {}{}", outcome.clustering.sizes.size(),
                                         file == "-" || file.empty() ? "the input" : escaped(file),
                                         command.inputs.size() > 1 ? " and other files" : "");
-  return fmt::format("{0}<title>{1}</title>\n<h1>{1}</h1>\n{2}\n{3}\n{4}\n{5}\n{6}\n</html>\n",
+  return std::format("{0}<title>{1}</title>\n<h1>{1}</h1>\n{2}\n{3}\n{4}\n{5}\n{6}\n</html>\n",
                      kHead, title, facts(command, data, outcome),
                      map_of_rows(data, outcome.clustering),
                      table_of_clusters(data, outcome.clustering), choice_of_k(data, outcome),

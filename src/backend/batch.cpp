@@ -97,17 +97,16 @@ void fit_batch(const Batch& batch, std::string_view name, Workers& workers,
   const Device device = device_named(name);
   check_device(device);
   std::vector<std::size_t> rest(batch.problems.size());
-  std::iota(rest.begin(), rest.end(), 0);
+  std::ranges::iota(rest, 0);
   if (device.kind == Device::Kind::cuda) {
     rest = cuda::fit_in_waves(batch, device, workers, solve);
   } else if (device.kind == Device::Kind::ascend) {
     // Each problem there needs its own context and launches, which a small one cannot repay.
     const double least_work = device.trial == Device::Trial::none ? 1e8 : 0;
-    const auto small = std::stable_partition(rest.begin(), rest.end(), [&](std::size_t index) {
-      return work_of(batch.problems[index]) > least_work;
-    });
-    fit_on_host(batch, {small, rest.end()}, "cpu", workers, solve);
-    rest.erase(small, rest.end());
+    const auto small = std::ranges::stable_partition(
+        rest, [&](std::size_t index) { return work_of(batch.problems[index]) > least_work; });
+    fit_on_host(batch, {small.begin(), small.end()}, "cpu", workers, solve);
+    rest.erase(small.begin(), small.end());
   } else {
     return fit_on_host(batch, std::move(rest), name, workers, solve);
   }

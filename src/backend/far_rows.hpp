@@ -33,6 +33,7 @@ class FarRows {
   /// Farthest first.
   std::vector<FarRow> sorted() const {
     std::vector<FarRow> sorted;
+    sorted.reserve(rows_.size());
     for (const auto& [rank, row] : rows_) sorted.push_back({row, rank.second, -rank.first});
     return sorted;
   }

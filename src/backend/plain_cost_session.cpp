@@ -43,7 +43,7 @@ PlainCostSession::PlainCostSession(std::unique_ptr<CostSource> source, std::stri
       device_(device),
       workers_(workers),
       all_clients_(source_->clients()) {
-  std::iota(all_clients_.begin(), all_clients_.end(), 0);
+  std::ranges::iota(all_clients_, 0);
 }
 
 Nearest PlainCostSession::nearest(Indices clients, Indices sites, std::size_t depth) {
@@ -66,7 +66,7 @@ void PlainCostSession::near_pairs(Indices clients, const double* radii, Indices 
     for_each_rank(*source_, part, sites, [&](std::size_t client, std::size_t site, double rank) {
       const double cost = source_->cost_of(rank);
       if (cost >= radii[part[client]]) return;
-      const std::lock_guard lock(mutex);
+      const std::scoped_lock lock(mutex);
       sink(part.subspan(client, 1), sites.subspan(site, 1), &cost);
     });
   });

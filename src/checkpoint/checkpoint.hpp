@@ -69,8 +69,7 @@ class Checkpoint {
     if constexpr (std::is_same_v<Item, Matrix>) {
       put(bytes, std::array{static_cast<std::size_t>(item.type()), item.rows(), item.cols()});
       append(bytes, item.data(), item.rows() * row_bytes_of(item));
-    } else if constexpr (
-        requires { item.subspan(0); } || requires { item.capacity(); }) {
+    } else if constexpr (requires { item.subspan(0); } || requires { item.capacity(); }) {
       put(bytes, item.size());
       append(bytes, item.data(), std::span(item).size_bytes());
     } else {

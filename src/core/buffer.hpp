@@ -32,7 +32,7 @@ class Buffer {
   Buffer() = default;
   explicit Buffer(std::size_t size) {
     if (size == 0) return;
-    values_.reset(static_cast<T*>(::operator new (size * sizeof(T), std::align_val_t{kCacheLine})));
+    values_.reset(static_cast<T*>(::operator new(size * sizeof(T), std::align_val_t{kCacheLine})));
     prefer_huge_pages(values_.get(), size * sizeof(T));
   }
 
@@ -42,7 +42,7 @@ class Buffer {
 
  private:
   struct Release {
-    void operator()(T* values) const { ::operator delete (values, std::align_val_t{kCacheLine}); }
+    void operator()(T* values) const { ::operator delete(values, std::align_val_t{kCacheLine}); }
   };
   std::unique_ptr<T, Release> values_;
 };

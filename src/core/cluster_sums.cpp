@@ -26,7 +26,7 @@ std::shared_ptr<const std::vector<double>> make_splitters(Magnitudes range, int 
   constexpr double kLeast = std::numeric_limits<double>::denorm_min();
   const int last_place =
       std::max(std::ilogb(std::max(range.smallest, kLeast)) + 1 - digits, std::ilogb(kLeast));
-  const int limb_bits = kDoubleDigits - 2 - static_cast<int>(std::bit_width(terms));
+  const int limb_bits = kDoubleDigits - 2 - std::bit_width(terms);
   for (int unit = std::ilogb(range.largest) + 1 - limb_bits; unit > last_place; unit -= limb_bits) {
     splitters->push_back(std::ldexp(1.5, unit + kDoubleDigits - 1));
   }

@@ -44,9 +44,9 @@ std::optional<std::size_t> cgroup_cpu_quota(const std::string& membership,
   while (std::getline(lines, id, ':') && std::getline(lines, controllers, ':') &&
          std::getline(lines, path)) {
     const bool unified = controllers.empty();
-    if (!unified && ("," + controllers + ",").find(",cpu,") == std::string::npos) continue;
+    if (!unified && !("," + controllers + ",").contains(",cpu,")) continue;
     const std::string root = unified ? mount : mount + "/cpu";
-    for (path += '/'; path.find('/') != std::string::npos;) {
+    for (path += '/'; path.contains('/');) {
       path.erase(path.rfind('/'));
       const auto quota = quota_in(root + path);
       if (quota && (!tightest || *quota < *tightest)) tightest = quota;

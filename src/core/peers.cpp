@@ -1,7 +1,7 @@
 #include "core/peers.hpp"
 
 #include <algorithm>
-#include <numeric>
+#include <functional>
 #include <stdexcept>
 
 #include "core/errors.hpp"
@@ -23,7 +23,7 @@ struct ToldError : Error, Told {
 };
 
 std::size_t total_of(const std::vector<std::size_t>& sizes) {
-  return std::accumulate(sizes.begin(), sizes.end(), std::size_t{0});
+  return std::ranges::fold_left(sizes, std::size_t{0}, std::plus{});
 }
 
 /// Takes `most` bytes of each rank at a time, through `room`.

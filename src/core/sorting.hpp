@@ -42,6 +42,13 @@ void sort_into_buckets(std::size_t count, std::size_t buckets, BucketOf bucket_o
   ends.erase(ends.begin(), ends.end() - static_cast<std::ptrdiff_t>(buckets));
 }
 
+/// Sorts the items, and drops repeats.
+template <class Item>
+void sort_distinct(std::vector<Item>& items) {
+  std::ranges::sort(items);
+  items.erase(std::ranges::unique(items).begin(), items.end());
+}
+
 struct Keyed {
   double key;  ///< Not NaN.
   std::size_t row;

@@ -34,12 +34,12 @@ IdleTeams& idle() {
 }  // namespace
 
 void ThreadTeam::GiveBack::operator()(ThreadTeam* team) const {
-  const std::lock_guard lock(idle().mutex);
+  const std::scoped_lock lock(idle().mutex);
   idle().teams.push_back(team);
 }
 
 ThreadTeam::Lease ThreadTeam::borrow() {
-  const std::lock_guard lock(idle().mutex);
+  const std::scoped_lock lock(idle().mutex);
   if (idle().teams.empty()) return Lease(new ThreadTeam);
   Lease team(idle().teams.back());
   idle().teams.pop_back();
@@ -69,7 +69,7 @@ void ThreadTeam::run(std::size_t threads, const std::function<void(std::size_t)>
   job_ = &job;
   door_ += threads * kInvitation;
   {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     ++generation_;
   }
   wake_.notify_all();

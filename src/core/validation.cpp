@@ -5,7 +5,6 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
-#include <numeric>
 
 #include "core/errors.hpp"
 #include "core/limits.hpp"
@@ -113,7 +112,7 @@ Magnitudes magnitudes_of(MatrixView matrix, Workers& workers) {
     found[rows.worker] =
         merged(found[rows.worker], magnitudes_of(slice(matrix, rows.begin, rows.size())));
   });
-  return std::accumulate(found.begin(), found.end(), kNoMagnitudes, merged);
+  return std::ranges::fold_left(found, kNoMagnitudes, merged);
 }
 
 void check_not_too_large(MatrixView matrix, Magnitudes found, std::string_view name,

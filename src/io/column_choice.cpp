@@ -78,8 +78,8 @@ std::vector<std::size_t> find_columns(std::span<const std::string> entries,
   std::vector<std::size_t> found;
   for (const std::string& entry : entries) {
     std::string_view rest = entry;
-    const bool is_list = std::ranges::find(names, entry) == names.end();
-    for (; is_list && rest.find(',') != rest.npos; rest.remove_prefix(rest.find(',') + 1)) {
+    const bool is_list = !std::ranges::contains(names, entry);
+    for (; is_list && rest.contains(','); rest.remove_prefix(rest.find(',') + 1)) {
       find_one(trimmed(rest.substr(0, rest.find(','))), names, cols, found);
     }
     find_one(trimmed(rest), names, cols, found);
@@ -97,7 +97,7 @@ std::vector<std::size_t> choose_columns(const Wishes& wishes, std::span<const st
     usual = find_columns(wishes.columns, names, cols);
   } else if (like != nullptr && like->positions.size() == cols) {
     usual.resize(cols);
-    std::iota(usual.begin(), usual.end(), 0);
+    std::ranges::iota(usual, 0);
   }
   remove_from(usual, find_columns(wishes.ignored, names, cols), cols);
   if (like != nullptr && usual.size() != like->positions.size()) {

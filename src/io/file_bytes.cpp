@@ -13,7 +13,7 @@ namespace nucleate::io {
 FileBytes::FileBytes(const std::string& path) {
   const std::string what = "cannot read " + path;
   const Descriptor file(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY), what);
-  struct stat status {};
+  struct stat status{};
   if (fstat(file.get(), &status) != 0) throw_system_error(what);
 
   if (path != "-" && S_ISREG(status.st_mode) && status.st_size > 0) {

@@ -76,7 +76,7 @@ std::vector<std::string> files_in(const std::string& folder) {
     if (!entry.is_regular_file() || entry.path().filename().string().starts_with('.')) continue;
     const std::string ending = ending_of(entry.path());
     if (ending == ".npy" || ending == ".safetensors" ||
-        std::ranges::count(kHeadless, ending, &Headless::ending) > 0)
+        std::ranges::contains(kHeadless, ending, &Headless::ending))
       arrays.push_back(entry.path());
     if (ending == ".csv" || ending == ".tsv" || ending == ".txt" || ending == ".vec")
       tables.push_back(entry.path());

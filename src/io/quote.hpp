@@ -14,8 +14,7 @@ inline bool starts_like_formula(std::string_view text) {
 /// A file's text without the control characters that a terminal would obey.
 inline std::string printable(std::string_view text) {
   std::string shown(text);
-  std::ranges::replace_if(
-      shown, [](unsigned char c) { return c < ' ' || c == 0x7f; }, '?');
+  std::ranges::replace_if(shown, [](unsigned char c) { return c < ' ' || c == 0x7f; }, '?');
   return shown;
 }
 

@@ -1,7 +1,6 @@
 #include "io/shards.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "core/arithmetic.hpp"
 #include "core/errors.hpp"
@@ -82,7 +81,7 @@ std::vector<Part> own_parts(std::span<const std::string> paths, const Wishes& wi
   if (sizes.size() != paths.size() || peers.sum(paths.size()) != paths.size() * peers.count()) {
     reject("the ranks see different files; all need the same ones, at the same paths");
   }
-  if (std::ranges::count(sizes, std::optional<std::size_t>()) > 0) return whole(own_paths);
+  if (std::ranges::contains(sizes, std::optional<std::size_t>())) return whole(own_paths);
 
   std::vector<std::size_t> starts{0};
   for (const auto size : sizes) starts.push_back(starts.back() + size.value_or(0));

@@ -101,7 +101,7 @@ std::vector<std::size_t> Lloyd::update(MatrixView previous, Matrix& centers) {
 
 bool Lloyd::is_routine(std::span<const CenterMove> moves, double least_gain) {
   const bool relocates = options_.empty_clusters == EmptyClusters::relocate &&
-                         std::ranges::count(moves, 0.0, &CenterMove::weight) > 0;
+                         std::ranges::contains(moves, 0.0, &CenterMove::weight);
   const auto move_of = [&](std::size_t c) { return moves[c]; };
   return !relocates && !std::ranges::all_of(moves, &CenterMove::stays) &&
          !std::ranges::all_of(moves, &CenterMove::returns) &&

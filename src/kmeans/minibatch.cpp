@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <numeric>
 
 #include "backend/gpu_memory.hpp"
@@ -82,7 +83,7 @@ class MiniBatches {
   MiniBatchResult partial_fit() {
     if (state_.centers.rows() == 0) start();
     std::vector<std::size_t> all(points_.rows());
-    std::iota(all.begin(), all.end(), 0);
+    std::ranges::iota(all, 0);
     state_.inertia = take_step(all).loss;
     state_.n_iter = 1;
     state_.stop_reason = StopReason::max_iter;
@@ -186,7 +187,7 @@ class MiniBatches {
         moves[c] = pull(c, means_, c, added[c] / state_.counts[c]);
       }
     });
-    step.move = std::accumulate(moves.begin(), moves.end(), 0.0);
+    step.move = std::ranges::fold_left(moves, 0.0, std::plus{});
     // About once in ten rows a centre.
     const std::size_t period = ceil_div(10 * added.size(), rows.size());
     if (++state_.n_steps % period == 0) reassign(batch, rows);

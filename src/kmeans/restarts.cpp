@@ -1,5 +1,6 @@
 #include "kmeans/restarts.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "backend/sketch/sketch.hpp"
@@ -62,7 +63,7 @@ class Runner {
       found = search::improve_seeds(route, starting_centers(random), session());
     } else if (!wants_fixed_point()) {
       KMeansResult result = label(*found);
-      if (std::ranges::count(result.sizes, 0) == 0) return result;
+      if (!std::ranges::contains(result.sizes, 0)) return result;
     }
     return iterate({std::move(found->centers), found->passes}, checkpoint);
   }

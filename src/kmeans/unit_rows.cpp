@@ -72,7 +72,7 @@ void UnitRows::measure(Workers& workers) {
 void UnitRows::copy_entries(Workers& workers) {
   check_not_too_large(points_, magnitudes_of(points_, workers), kPointsName);
   std::vector<std::size_t> all(rows());
-  std::iota(all.begin(), all.end(), 0);
+  std::ranges::iota(all, 0);
   const Entries entries(entries_.emplace(points_, all, type()));
   bytes_ = entries_->bytes();
   with_element_type(type(), [&]<class T>(T) {
@@ -109,6 +109,7 @@ const void* UnitRows::read(std::size_t first, std::size_t count, void* room) con
 }
 
 const Weights& UnitRows::without_zero_rows(const Weights& weights) {
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): callers keep their weights.
   if (!peers_.any(!zero_rows_.empty())) return weights;
   std::vector<double> values(rows());
   for (std::size_t row = 0; row < values.size(); ++row) values[row] = weights[row];

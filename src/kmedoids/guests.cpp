@@ -22,7 +22,7 @@ Matrix values_of(const CostProblem& home, Indices rows) {
 Guests::Guests(const CostProblem& home, Indices rows) : home_(home), sites_(rows) {
   if (home.peers.is_alone()) return;
   places_.resize(rows.size());
-  std::iota(places_.begin(), places_.end(), 0);
+  std::ranges::iota(places_, 0);
   sites_ = places_;
   values_ = values_of(home, rows);
   input_ = RowCosts{home.rows()->clients, values_, home.rows()->distance};

@@ -82,10 +82,10 @@ void add_challengers(const CostProblem& problem, Index contest, const CostGroup&
     for (auto& [hash, place] : places) hash = source.hash(group.sites[place]);
     std::ranges::sort(places);
   }
-  const auto end = std::unique(places.begin(), places.end(), [&](auto a, auto b) {
+  const auto twins = std::ranges::unique(places, [&](auto a, auto b) {
     return source.are_twins(group.sites[a.second], group.sites[b.second]);
   });
-  for (const auto& [hash, place] : std::span(places.begin(), end)) {
+  for (const auto& [hash, place] : std::span(places.begin(), twins.begin())) {
     const Index row = problem.row_of(group.sites[place]);
     if (row != leader) trials.push_back({contest, row});
   }

@@ -6,6 +6,7 @@
 
 #include "core/labels.hpp"
 #include "core/sampler.hpp"
+#include "core/sorting.hpp"
 #include "kmedoids/alternate.hpp"
 #include "kmedoids/labeller.hpp"
 #include "kmedoids/swap/swap_search.hpp"
@@ -68,8 +69,7 @@ std::vector<Index> choose_candidates(const CostProblem& problem, const Clusters<
   });
   std::vector<Index> candidates(medoids.begin(), medoids.end());
   for (const auto& rows : nominees) candidates.insert(candidates.end(), rows.begin(), rows.end());
-  std::ranges::sort(candidates);
-  candidates.erase(std::unique(candidates.begin(), candidates.end()), candidates.end());
+  sort_distinct(candidates);
   return candidates;
 }
 
@@ -111,8 +111,7 @@ Outcome search_sample(const CostProblem& whole, Indices medoids, Indices candida
                       Random random) {
   std::vector<Index> rows(candidates.begin(), candidates.end());
   for (const auto& [row, weight] : sample) rows.push_back(row);
-  std::ranges::sort(rows);
-  rows.erase(std::unique(rows.begin(), rows.end()), rows.end());
+  sort_distinct(rows);
   const auto place_of = [&](Index row) {
     return static_cast<Index>(std::ranges::lower_bound(rows, row) - rows.begin());
   };

@@ -29,7 +29,7 @@ std::vector<Index> starting_sites(const CostMatrix& costs, const PMedianOptions&
   }
   std::vector<Index> sites = checked_sites(options.fixed, costs.sites(), "the fixed sites");
   std::vector<Index> others(costs.sites());
-  std::iota(others.begin(), others.end(), 0);
+  std::ranges::iota(others, 0);
   for (const Index site : sites) others[site] = kNoSite;
   std::erase(others, kNoSite);
   random.shuffle(std::span(others), options.p - sites.size());
@@ -66,7 +66,7 @@ std::vector<Index> unserved_clients(const CostProblem& problem, const PMedianRes
 
 void reject_unreachable(const CostProblem& problem, Indices clients) {
   std::vector<Index> sites(problem.source().sites());
-  std::iota(sites.begin(), sites.end(), 0);
+  std::ranges::iota(sites, 0);
   const Nearest nearest = problem.session.nearest(clients, sites, 1);
   for (std::size_t i = 0; i < clients.size(); ++i) {
     if (std::isinf(nearest.costs[i])) {

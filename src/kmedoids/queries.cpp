@@ -50,7 +50,7 @@ auto query_rows(MatrixView points, MatrixView centers, const Distance& distance,
   if (size_of(centers.type()) < size_of(points.type()))
     centers = widened = {points.type(), centers};
   std::vector<Index> sites(centers.rows());
-  std::iota(sites.begin(), sites.end(), 0);
+  std::ranges::iota(sites, 0);
   return query(RowCosts{points, centers, &distance}, points.rows(), sites.size(), weights,
                execution, workers,
                [&](const CostProblem& problem) { return body(problem, sites); });

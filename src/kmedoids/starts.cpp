@@ -5,6 +5,7 @@
 
 #include "backend/seed_distances.hpp"
 #include "core/errors.hpp"
+#include "core/sorting.hpp"
 #include "kmeans/seeding.hpp"
 #include "kmedoids/guests.hpp"
 #include "seeding/seeding.hpp"
@@ -48,8 +49,7 @@ class CostsToSeeds final : public SeedSpace {
   std::vector<std::uint64_t> gains(std::span<const SampledRow> sample) override {
     const Indices candidates = guests_->sites();
     std::vector<Index> sites(candidates.begin(), candidates.end());
-    std::ranges::sort(sites);
-    sites.erase(std::unique(sites.begin(), sites.end()), sites.end());
+    sort_distinct(sites);
     masses_.resize(problem_.clients());
     gains_.resize(guests_->problem().source().sites());
     std::vector<Index> clients;

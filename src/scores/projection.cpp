@@ -65,7 +65,7 @@ Projection project(MatrixView points, const Distance& distance) {
     Matrix places(ElementType::float64, rows.size(), 2);
     for (std::size_t i = 0; i < rows.size(); ++i)
       convert_row(sample, i, mutable_row_of<double>(places, i));
-    return {std::move(rows), std::move(places)};
+    return {std::move(rows), std::move(places), /*keeps_columns=*/true};
   }
   Vector distances(rows.size() * rows.size());
   medoid_distances(sample, sample, distance, distances, {"cpu"});

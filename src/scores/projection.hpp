@@ -13,6 +13,7 @@ namespace nucleate {
 struct Projection {
   std::vector<std::size_t> rows;
   Matrix places;  ///< Two doubles for each.
+  bool keeps_columns = false;
 };
 
 /// Rows of one or two columns keep them as their places, unless the metric is Gower's.

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <limits>
-#include <numeric>
 
 #include "core/arithmetic.hpp"
 #include "core/buffer.hpp"
@@ -78,7 +78,7 @@ double distance_to_diagonal_at(double place, std::span<const double> row, Metric
 /// the diagonal. The distance is convex along that, and least at the row's mean, or its median.
 double place_among_landmarks(std::span<double> row, std::size_t landmarks, Metric metric) {
   const double mean =
-      std::accumulate(row.begin(), row.end(), 0.0) / static_cast<double>(row.size());
+      std::ranges::fold_left(row, 0.0, std::plus{}) / static_cast<double>(row.size());
   const auto gaps = static_cast<double>(landmarks - 1);
   double nearest = mean;
   if (metric == Metric::manhattan) {

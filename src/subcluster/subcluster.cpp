@@ -100,7 +100,7 @@ SubclusterResult fit(MatrixView points, const SubclusterOptions& options, const 
         fit_local_centers(std::move(local), kmeans, peers, checkpoint.within("local"), workers);
     if (!options.refine) {
       label_rows(all_rows, options.execution.device, workers, clusters);
-      if (std::ranges::count(clusters.sizes, 0) == 0) return result;
+      if (!std::ranges::contains(clusters.sizes, 0)) return result;
     }
     kmeans.initial_centers = clusters.centers;
     clusters.labels = {};

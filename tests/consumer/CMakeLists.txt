@@ -1,5 +1,5 @@
 # A user's project, built against the installed package.
-cmake_minimum_required(VERSION 3.20)
+cmake_minimum_required(VERSION 4.4)
 project(consumer LANGUAGES CXX)
 
 find_package(nucleate REQUIRED)

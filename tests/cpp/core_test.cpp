@@ -70,8 +70,7 @@ TEST(Sampler, PicksInProportionToMass) {
   std::vector<std::uint64_t> masses(71);
   masses[3] = 100;
   masses[70] = 300;
-  const Sampler sampler(
-      masses.size(), [&](std::size_t row) { return masses[row]; }, workers);
+  const Sampler sampler(masses.size(), [&](std::size_t row) { return masses[row]; }, workers);
   std::vector<int> counts(masses.size());
   for (const std::uint64_t bits : Random(1).next(4000))
     ++counts[sampler.draw_own(bits).value().row];

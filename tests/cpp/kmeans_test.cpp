@@ -138,24 +138,16 @@ TEST(KMeans, StopsWhenTheProgressCallbackThrows) {
 TEST(KMeans, NamesWhatIsWrongWithItsInput) {
   const std::vector<double> good{1, 2, 3, 4};
   const std::vector<double> bad{1, 2, 3, NAN};
-  EXPECT_EQ(error_of([&] {
-              kmeans({bad.data(), 2, 2}, {.n_clusters = 1});
-            }),
+  EXPECT_EQ(error_of([&] { kmeans({bad.data(), 2, 2}, {.n_clusters = 1}); }),
             "there is a NaN at row 1, column 1 of the data (counting from 0)");
   EXPECT_EQ(error_of([&] { predict(column(good), column(bad)); }),
             "there is a NaN at row 3, column 0 of the centres (counting from 0)");
   EXPECT_EQ(error_of([&] { kmeans({good.data(), 0, 2}); }), "there are no rows in the data");
-  EXPECT_EQ(error_of([&] {
-              kmeans({good.data(), 2, 2, 1});
-            }),
+  EXPECT_EQ(error_of([&] { kmeans({good.data(), 2, 2, 1}); }),
             "the stride of the data is 1, less than its 2 columns");
-  EXPECT_EQ(error_of([&] {
-              kmeans({good.data(), 2, 2}, {.n_clusters = 1, .weights = good});
-            }),
+  EXPECT_EQ(error_of([&] { kmeans({good.data(), 2, 2}, {.n_clusters = 1, .weights = good}); }),
             "there are 4 weights for 2 rows");
-  EXPECT_EQ(error_of([&] {
-              predict({good.data(), 2, 2}, column(good));
-            }),
+  EXPECT_EQ(error_of([&] { predict({good.data(), 2, 2}, column(good)); }),
             "the data has 2 columns but the centres have 1");
   std::vector<double> out(3);
   EXPECT_EQ(error_of([&] { transform(column(good), column(good), out); }),

@@ -16,7 +16,7 @@ const Execution kInPlace{.max_memory = 1 << 30};
 
 TEST(StoredRows, ReadEveryHalf) {
   std::vector<std::uint16_t> bits(1 << 16);
-  std::iota(bits.begin(), bits.end(), 0);
+  std::ranges::iota(bits, 0);
   const Matrix adjacent(ElementType::float32, StoredRows(bits.data(), Storage::float16, 256, 256));
   const Matrix transposed(ElementType::float32,
                           StoredRows(bits.data(), Storage::float16, 256, 256, {2, 512}));

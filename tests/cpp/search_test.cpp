@@ -81,7 +81,7 @@ TEST_P(Moves, ChangeTheLossByWhatWasForeseen) {
     for (float& value : values) value /= length;
   }
   Selection selection{points, std::vector<std::size_t>(200), std::vector<float>(200, 0.5F)};
-  std::iota(selection.rows.begin(), selection.rows.end(), 0);
+  std::ranges::iota(selection.rows, 0);
   std::fill_n(selection.weights.begin(), 100, 1.5F);
   Workers workers({});
   Sketch sketch(selection, {Sketch::Form::floats, device_named("cpu"), true, is_spherical},

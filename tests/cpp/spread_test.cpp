@@ -70,6 +70,7 @@ std::size_t on_ranks(std::size_t count, const std::function<void(const Communica
   Room room(count);
   {
     std::vector<std::jthread> threads;
+    threads.reserve(count);
     for (std::size_t rank = 0; rank < count; ++rank) {
       threads.emplace_back([&, rank] { body(Seat(room, rank)); });
     }

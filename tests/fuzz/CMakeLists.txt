@@ -1,8 +1,9 @@
 # A libFuzzer target for each parser, under AddressSanitizer and UBSan. It is a project by itself,
 # since it needs Clang and only a small part of the library.
-cmake_minimum_required(VERSION 3.20)
+cmake_minimum_required(VERSION 4.4)
 project(nucleate_fuzz LANGUAGES CXX)
-set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD 23)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 find_package(nlohmann_json REQUIRED)
 find_package(ZLIB REQUIRED)
 

@@ -97,7 +97,7 @@ class NpuPasses final : public cpu::Offload {
       visit(leader.place);
     }
     for (std::size_t place = 0; place < targets && best.back().bound < limit; ++place) {
-      if (std::ranges::count(best, place, &Leader::place) == 0) visit(place);
+      if (!std::ranges::contains(best, place, &Leader::place)) visit(place);
     }
   }
 

@@ -15,7 +15,7 @@ struct Member {
   float along;   ///< The position along the line between two far members.
 };
 
-double variance(std::span<const Member> members, float Member::*key) {
+double variance(std::span<const Member> members, float Member::* key) {
   const auto count = static_cast<double>(members.size());
   double mean = 0;
   for (const Member& member : members) mean += member.*key / count;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <utility>
 
 #include "backend/cpu/instruction_sets.hpp"
@@ -157,8 +156,7 @@ class CpuSession final : public Session {
         }
       }
     });
-    check_values(centers, std::accumulate(found.begin(), found.end(), kNoMagnitudes, merged),
-                 kCentersName);
+    check_values(centers, std::ranges::fold_left(found, kNoMagnitudes, merged), kCentersName);
   }
 
   std::unique_ptr<Seeder> make_seeder() {

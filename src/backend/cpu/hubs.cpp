@@ -131,7 +131,7 @@ std::vector<std::int32_t> Hubs<T>::order_by_hub(const Centers<T>& hubs) {
         store_.screens().assign(scan, Bounds{}, &nearest[range.begin]);
       });
   std::vector<std::int32_t> order(nearest.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   std::ranges::stable_sort(order, {}, [&](std::int32_t center) { return nearest[center]; });
   return order;
 }

@@ -10,7 +10,7 @@ namespace nucleate::cpu {
 template <class T>
 Panels<T>::Panels(RowStore<T>& store, std::size_t count)
     : store_(store), at_position_(round_up(count, kPanelWidth), -1), position_of_(count) {
-  std::iota(position_of_.begin(), position_of_.end(), 0);
+  std::ranges::iota(position_of_, 0);
   std::ranges::copy(position_of_, at_position_.begin());
 }
 

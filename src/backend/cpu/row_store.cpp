@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cmath>
-#include <numeric>
+#include <functional>
 
 #include "backend/cpu/rounding.hpp"
 #include "core/arithmetic.hpp"
@@ -219,7 +219,7 @@ Tally RowStore<T>::scan(Method method, const Centers<T>& centers, Coverage cover
   rows_checked_ = true;
   demand_ = is_asked ? static_cast<double>(asked) / static_cast<double>(job_.points.rows()) : 1;
   codes_filled_ = codes_filled_ || cached;
-  return std::accumulate(tallies.begin(), tallies.end(), Tally{});
+  return std::ranges::fold_left(tallies, Tally{}, std::plus{});
 }
 
 template <class T>

@@ -39,9 +39,8 @@ void CardAssigner::assign(MatrixView centers) {
     if (!std::exchange(is_first_, false)) return follow(moves);
   }
   const Rows on_card = centers_ ? centers_->rows() : scorer_.set_centers(centers);
-  tiles_.for_each(/*needs_codes=*/true, [&](const Tile& tile) {
-    label_by_all(tile, {{}, tile.count}, on_card);
-  });
+  tiles_.for_each(/*needs_codes=*/true,
+                  [&](const Tile& tile) { label_by_all(tile, {{}, tile.count}, on_card); });
 }
 
 void CardAssigner::run_ahead(Matrix& centers, Matrix& previous, const GoesOn& goes_on) {

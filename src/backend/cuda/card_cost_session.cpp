@@ -127,7 +127,7 @@ class CardCostSession final : public AssistedCostSession {
       const Indices some_clients(near_clients.data(), range.size());
       const Indices some_sites(near_sites.data(), range.size());
       rows().costs({some_clients, some_sites}, costs.data());
-      const std::lock_guard lock(mutex);
+      const std::scoped_lock lock(mutex);
       sink(some_clients, some_sites, costs.data());
     });
   }

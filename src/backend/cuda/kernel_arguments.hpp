@@ -318,7 +318,7 @@ struct BestProfit {
 
 using Kernel =
     std::variant<FindMagnitudes, Gather, Encode, Triage, Nominate<0>, Nominate<128>, Nominate<256>,
-                 Nominate<512>, Decide, Settle, ScoreSeeds, Direct, DirectByGroup, Measure<kThread>,
+                 Decide, Settle, ScoreSeeds, Direct, DirectByGroup, Measure<kThread>,
                  Measure<kWarp>, TakeSums, Follow, BoundCosts, FindLeaders, BestProfit>;
 
 }  // namespace nucleate::cuda

@@ -102,9 +102,7 @@ void Scorer::nominate(const Tile& tile, Picks rows, std::size_t count, bool fuse
     if (!fuses) {
       launch(Nominate<0>{});
     } else {
-      depth <= 128   ? launch(Nominate<128>{})
-      : depth <= 256 ? launch(Nominate<256>{})
-                     : launch(Nominate<512>{});
+      depth <= 128 ? launch(Nominate<128>{}) : launch(Nominate<256>{});
       card_.pace(piece.size * target_count_ * (depth / 64 + 1));
     }
     piece.shortlists = lists;

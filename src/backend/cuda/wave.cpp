@@ -105,9 +105,7 @@ void Wave::serve() {
   }
   const std::vector<DirectByGroup::Group> blocks = plan_blocks();
   card_.queue().launch(DirectByGroup{blocks_.copy_of(card_, blocks)}, blocks.size());
-  const auto is_asked = [&](Step step) {
-    return std::ranges::count(seats_, step, &Seat::step) > 0;
-  };
+  const auto is_asked = [&](Step step) { return std::ranges::contains(seats_, step, &Seat::step); };
   if (is_asked(Step::label)) card_.copy(host_labels_.data(), labels_.data(), host_labels_.size());
   if (is_asked(Step::add_seeds))
     card_.copy(host_distances_.data(), distances_.data(), host_distances_.size());

@@ -109,7 +109,7 @@ class ReferenceSession final : public Session {
     check_centers(job_, centers);
     std::vector<std::int32_t> order(centers.rows());
     for_each_row(centers, [&](std::size_t row, std::span<const double> squares) {
-      std::iota(order.begin(), order.end(), 0);
+      std::ranges::iota(order, 0);
       std::ranges::stable_sort(order, {}, [&](std::size_t center) { return squares[center]; });
       for (std::size_t i = 0; i < job_.top; ++i) {
         labels[row * job_.top + i] = order[i];

@@ -77,7 +77,7 @@ CostSurvey survey_costs(const CostMatrix& costs, Workers& workers) {
         at += line.size();
       }
     });
-    const std::lock_guard lock(mutex);
+    const std::scoped_lock lock(mutex);
     all = {std::max(all.largest, part.largest), all.are_whole && part.are_whole};
   });
   return all;

@@ -115,7 +115,7 @@ class SparseSession final : public Session {
     std::vector orders(workers_.count(), std::vector<std::int32_t>(centers.rows()));
     for_each_row(centers, [&](std::size_t row, std::span<const double> all, std::size_t worker) {
       std::vector<std::int32_t>& order = orders[worker];
-      std::iota(order.begin(), order.end(), 0);
+      std::ranges::iota(order, 0);
       const std::span best(labels + row * job_.top, job_.top);
       const auto key = [&](std::int32_t center) { return std::pair(all[center], center); };
       std::ranges::partial_sort_copy(order, best, {}, key, key);

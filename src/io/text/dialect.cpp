@@ -60,14 +60,14 @@ char separator_of(std::string_view text, char newline, bool is_ragged) {
 
 Records open_records(std::string_view text, bool is_ragged) {
   const std::string_view start = text.substr(0, kLookAhead);
-  if (start.find('\0') != start.npos) {
+  if (start.contains('\0')) {
     reject("this is neither UTF-8 text nor a known kind of array; unpack it, or save it as UTF-8");
   }
   constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
   const bool ends_by_return =
       std::ranges::count(start, '\r') > 2 * std::ranges::count(start, '\n') + 1 ||
-      (start.find('\n') == start.npos && start.find('\r') != start.npos);
+      (!start.contains('\n') && start.contains('\r'));
   const char newline = ends_by_return ? '\r' : '\n';
   // Excel's own way to name the separator.
   const std::string_view first = start.substr(0, start.find(newline));

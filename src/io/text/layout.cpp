@@ -182,7 +182,7 @@ class Heading {
           concat("line ", row.number,
                  " counts up, and is taken as a row; if it is a header, add --header"));
     }
-    const auto is_whole = [](std::string_view field) { return field.find('.') == field.npos; };
+    const auto is_whole = [](std::string_view field) { return !field.contains('.'); };
     if (first > 0 && cols_ == 2 && separator() == ',' && lines_[first - 1].fields.size() == 1 &&
         std::ranges::all_of(model_->fields, is_whole)) {
       reject("line ", model_->number, " has a comma that could mark decimals or separate columns; ",

@@ -13,10 +13,8 @@
 namespace nucleate::io {
 namespace {
 
-constexpr std::size_t kNowhere = std::string_view::npos;
-
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
-bool has(std::string_view text, char c) { return text.find(c) != kNowhere; }
+bool has(std::string_view text, char c) { return text.find(c) != std::string_view::npos; }
 
 std::optional<double> plain_number(std::string_view text) {
   double value = 0;
@@ -42,7 +40,7 @@ std::string without_ornaments(std::string_view cell) {
   std::string text(cell);
   if (std::ranges::all_of(text, [](char c) { return c >= ',' && c <= '9'; })) return text;
   for (const auto& [from, to] : kSwaps) {
-    for (std::size_t at = text.find(from); at != kNowhere; at = text.find(from, at)) {
+    for (std::size_t at = text.find(from); at != std::string_view::npos; at = text.find(from, at)) {
       text.replace(at, from.size(), to);
     }
   }
@@ -101,7 +99,7 @@ bool is_missing(std::string_view field) {
       "", "na", "n/a", "#n/a", "<na>", "nan", "-nan", "null", "none", "\\n", "?", "-", "."};
   const std::string_view cell = unquoted(field);
   if (cell.size() > 4 || (!cell.empty() && is_digit(cell.back()))) return false;
-  return std::ranges::count(kWords, lower_case(cell)) > 0;
+  return std::ranges::contains(kWords, lower_case(cell));
 }
 
 CellKind kind_of(std::string_view field) {

@@ -7,8 +7,6 @@
 namespace nucleate::io {
 namespace {
 
-constexpr std::size_t kNowhere = std::string_view::npos;
-
 bool is_space(char c) { return c == ' ' || c == '\t' || c == '\r'; }
 
 bool is_quoted(std::string_view field) {
@@ -24,7 +22,7 @@ bool Records::next() {
     // Most rows start with a letter or a number, which is all that needs to be seen of them.
     const bool is_usual = rest_[0] >= '-' && rest_[0] != ';';
     const bool skips = !is_usual && is_skipped_comment();
-    has_quotes_ = !skips && record_.find('"') != kNowhere;
+    has_quotes_ = !skips && record_.find('"') != std::string_view::npos;
     if (has_quotes_ && dialect_.separator != ' ') {
       std::size_t end = field_length(rest_);
       while (end < rest_.size() && rest_[end] != dialect_.newline) {
@@ -37,8 +35,8 @@ bool Records::next() {
     while (record_.ends_with('\r')) record_.remove_suffix(1);
     if (skips) continue;
     // Old DOS programs end a file with Ctrl-Z.
-    if (is_usual || record_.find_first_not_of(" \t,;\"\x1a") != kNowhere) return true;
-    if (record_.find_first_not_of(' ') != kNowhere) ++empty_rows_;
+    if (is_usual || record_.find_first_not_of(" \t,;\"\x1a") != std::string_view::npos) return true;
+    if (record_.find_first_not_of(' ') != std::string_view::npos) ++empty_rows_;
   }
   return false;
 }
@@ -60,10 +58,12 @@ std::size_t Records::field_length(std::string_view text) const {
     return at == text.size() || text[at] == dialect_.separator || text[at] == dialect_.newline ||
            (dialect_.separator == ' ' && is_space(text[at]));
   };
-  if (std::size_t at = text.find_first_not_of(' '); at != kNowhere && text[at] == '"') {
+  if (std::size_t at = text.find_first_not_of(' ');
+      at != std::string_view::npos && text[at] == '"') {
     at = text.find('"', at + 1);
-    while (at != kNowhere && text.substr(at).starts_with("\"\"")) at = text.find('"', at + 2);
-    if (at != kNowhere) {
+    while (at != std::string_view::npos && text.substr(at).starts_with("\"\""))
+      at = text.find('"', at + 2);
+    if (at != std::string_view::npos) {
       for (++at; !is_end(at) && is_space(text[at]);) ++at;
       if (is_end(at)) return at;
     }

@@ -21,7 +21,7 @@ struct Census {
 };
 
 bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::ranges::count(words, word) > 0;
+  return std::ranges::contains(words, word);
 }
 
 /// Identifiers and dates that are written as numbers would dominate the distances.
@@ -57,7 +57,7 @@ std::string_view side_kind(const Layout& layout, const Wishes& wishes, const Cen
 
 void check_some_are_used(const Roles& roles) {
   if (!roles.positions.empty()) return;
-  const bool has_text = std::ranges::count(roles.by_column, "text", &Role::side_kind) > 0;
+  const bool has_text = std::ranges::contains(roles.by_column, "text", &Role::side_kind);
   reject("no column of numbers is left to cluster",
          has_text ? "; kmedoids --metric gower takes text" : "");
 }
@@ -89,7 +89,7 @@ Roles find_roles(const Layout& layout, const Wishes& wishes, std::size_t most_ce
     const std::string_view kind = side_kind(layout, wishes, censuses[col], col);
     roles.by_column[col].side_kind = kind;
     const bool is_usual = kind.empty() || is_declared[col] || (wishes.takes_text && kind == "text");
-    if (is_usual && std::ranges::count(weights, col) == 0) roles.positions.push_back(col);
+    if (is_usual && !std::ranges::contains(weights, col)) roles.positions.push_back(col);
   }
   roles.positions = choose_columns(wishes, layout.names, cols, std::move(roles.positions));
   if (!weights.empty()) std::erase(roles.positions, weights[0]);
@@ -99,7 +99,7 @@ Roles find_roles(const Layout& layout, const Wishes& wishes, std::size_t most_ce
   for (std::size_t place = 0; place < roles.positions.size(); ++place) {
     const std::size_t col = roles.positions[place];
     const Census& census = censuses[col];
-    const bool is_weight = std::ranges::count(weights, col) > 0;
+    const bool is_weight = std::ranges::contains(weights, col);
     const bool is_text = is_declared[col] ? census[CellKind::text] + census[CellKind::date] > 0
                                           : !census.is_numeric();
     roles.by_column[col] = {.place = place,

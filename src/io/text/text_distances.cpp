@@ -129,20 +129,31 @@ bool repeats_labels(std::span<const Line> lines) {
          unquoted(header[2]) == unquoted(lines[2].fields[0]);
 }
 
+/// pandas writes 0, 1, 2 above bare rows. Such a line is too long or too short to be the first row.
+bool starts_with_counting(std::span<const Line> lines) {
+  const Fields& first = lines[0].fields;
+  if (lines.size() <= 2 || first.size() <= 1) return false;
+  const std::size_t own = count_numbers(lines[0]);
+  const std::size_t next = count_numbers(lines[1]);
+  return own + 1 != next && own != next + 1 && whole_number(first[0]) <= 1U &&
+         whole_number(first[1]) == whole_number(first[0]).value_or(2) + 1;
+}
+
+/// R prints 1, 2, 3 above rows that it numbers from 2.
+bool is_printed_by_r(std::span<const Line> lines) {
+  const auto is_row = [&](std::size_t line, std::string_view number) {
+    return lines[line].fields[0] == number && lines[line].fields.size() == line + 1;
+  };
+  return lines.size() > 2 && lines[0].fields.size() > 1 && lines[0].fields[0] == "1" &&
+         is_row(1, "2") && is_row(2, "3");
+}
+
 Table parse_triangle(std::span<const Line> lines, const Notation& notation) {
   Records records = lines[0].before;
   Ragged ragged;
   const Fields& first = lines[0].fields;
-  // R prints 1, 2, 3 above rows that it numbers from 2, and pandas writes 0, 1, 2 above bare ones.
-  const bool is_counted = lines.size() > 2 && first.size() > 1 &&
-                          count_numbers(lines[0]) + 1 != count_numbers(lines[1]) &&
-                          whole_number(first[0]) <= 1U &&
-                          whole_number(first[1]) == whole_number(first[0]).value_or(2) + 1 &&
-                          count_numbers(lines[0]) != count_numbers(lines[1]) + 1;
-  const bool is_from_r = first[0] == "1" && lines.size() > 2 && lines[1].fields.size() == 2 &&
-                         lines[1].fields[0] == "2" && lines[2].fields[0] == "3" &&
-                         lines[2].fields.size() == 3 && first.size() > 1;
-  const bool has_header = is_counted || is_from_r || repeats_labels(lines) ||
+  const bool is_from_r = is_printed_by_r(lines);
+  const bool has_header = starts_with_counting(lines) || is_from_r || repeats_labels(lines) ||
                           std::any_of(first.begin() + 1, first.end(), is_text);
   const bool has_labels = is_from_r || repeats_labels(lines) || is_text(lines.back().fields[0]);
   if (has_header) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
 
 #include "core/errors.hpp"
@@ -54,7 +55,7 @@ StoredArray parse_idx(std::string_view bytes) {
   const std::size_t header = 4 + 4 * std::size_t{static_cast<unsigned char>(bytes[3])};
   check_header(bytes, header);
   const auto size_at = [&](std::size_t at) -> std::size_t {
-    return __builtin_bswap32(read_little_endian<std::uint32_t>(bytes.substr(at)));
+    return std::byteswap(read_little_endian<std::uint32_t>(bytes.substr(at)));
   };
   std::size_t cols = 1;
   for (std::size_t at = 8; at < header; at += 4) {

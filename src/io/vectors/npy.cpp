@@ -16,7 +16,7 @@ constexpr std::string_view kMagic = "\x93NUMPY";
 /// What follows a key in the header's Python dictionary.
 std::string_view after_key(std::string_view header, std::string_view key) {
   const std::size_t start = header.find_first_not_of(' ', header.find(':', header.find(key)) + 1);
-  if (header.find(key) == header.npos || start == header.npos) {
+  if (!header.contains(key) || start == header.npos) {
     reject("the .npy header is damaged: it has no '", key, "'");
   }
   return header.substr(start);

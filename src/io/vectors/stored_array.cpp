@@ -97,10 +97,10 @@ void view_values(const StoredArray& array, Storage storage, const ArrayFile& fil
   const std::size_t row_step = array.is_column_major ? size : row_bytes;
   const std::size_t col_step = array.is_column_major ? size * array.rows : size;
   const char* start = data.data() + array.row_prefix + (is_cut ? positions[0] : 0) * col_step;
-  const auto& mapped =
-      keep<StoredRows>(table, start, storage, array.rows, is_cut ? positions.size() : array.cols,
-                       StoredRows::Steps{static_cast<std::ptrdiff_t>(row_step),
-                                         static_cast<std::ptrdiff_t>(col_step)});
+  const std::size_t cols = is_cut ? positions.size() : array.cols;
+  const StoredRows::Steps steps{static_cast<std::ptrdiff_t>(row_step),
+                                static_cast<std::ptrdiff_t>(col_step)};
+  const auto& mapped = keep<StoredRows>(table, start, storage, array.rows, cols, steps);
   table.values = mapped;
   if (!file.streamed_path.empty() && !is_swapped && !array.is_column_major) {
     const auto offset = static_cast<std::size_t>(start - file.bytes->view().data());
@@ -131,7 +131,7 @@ Table read_array(StoredArray array, const Wishes& wishes, const ArrayFile& file)
   std::vector<std::size_t>& positions = table.columns.positions;
   if (!wishes.is_matrix) {
     positions.resize(array.cols);
-    std::iota(positions.begin(), positions.end(), 0);
+    std::ranges::iota(positions, 0);
     positions = choose_columns(wishes, {}, array.cols, std::move(positions));
     if (positions.empty()) reject("no column is left to cluster");
   }

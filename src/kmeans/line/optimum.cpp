@@ -79,7 +79,7 @@ Partition splice(const Partition& coarser, const Partition& finer, std::size_t s
 
 Partition singletons(Line line) {
   Partition partition{std::vector<std::size_t>(line.size() + 1)};
-  std::iota(partition.cuts.begin(), partition.cuts.end(), 0);
+  std::ranges::iota(partition.cuts, 0);
   return partition;
 }
 

@@ -106,7 +106,7 @@ double Descent::run_round(double heat, std::uint32_t since) {
   return before - partition_.loss();
 }
 
-float Descent::quantile(float Outlook::*measure, double share) const {
+float Descent::quantile(float Outlook::* measure, double share) const {
   std::vector<float> values;
   for (std::size_t row = 0; row < partition_.rows(); row += partition_.rows() / 128 + 1) {
     const Outlook& outlook = partition_.outlook(row);

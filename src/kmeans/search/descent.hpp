@@ -56,7 +56,7 @@ class Descent {
   double run_round(double heat, std::uint32_t since);
   /// The gap that this share of the rows is within.
   float gap_quantile(double share) const { return quantile(&Outlook::gap, share); }
-  float quantile(float Outlook::*measure, double share) const;
+  float quantile(float Outlook::* measure, double share) const;
   double least_gain() const;
 
   Partition& partition_;

@@ -112,7 +112,7 @@ void Partition::restore(const State& state, std::uint32_t since) {
 void Partition::resume(State state, std::uint32_t clock) {
   state_ = std::move(state);
   changed_.resize(clusters());
-  std::iota(changed_.begin(), changed_.end(), 0);
+  std::ranges::iota(changed_, 0);
   publish();
   clock_ = clock;
 }

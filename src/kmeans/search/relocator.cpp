@@ -21,7 +21,7 @@ std::vector<std::uint32_t> ranked(std::vector<double> values, double chance, Ran
     value *= value < 0 ? draw * draw : 1 / (draw * draw);
   }
   std::vector<std::uint32_t> order(values.size());
-  std::iota(order.begin(), order.end(), 0U);
+  std::ranges::iota(order, 0U);
   std::ranges::sort(order, {}, [&](std::uint32_t i) { return std::pair(values[i], i); });
   return order;
 }

@@ -135,7 +135,7 @@ Found improve_seeds(const Route& route, Matrix seeds, Session& session) {
   Matrix on_host;
   if (job.points.gpu()) {
     selection.points = on_host = session.rows(selection.rows);
-    std::iota(selection.rows.begin(), selection.rows.end(), 0);
+    std::ranges::iota(selection.rows, 0);
   }
   auto found =
       find(route, selection, Sketch::Form::floats, 0,

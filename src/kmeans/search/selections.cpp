@@ -1,7 +1,7 @@
 #include "kmeans/search/selections.hpp"
 
 #include <algorithm>
-#include <numeric>
+#include <functional>
 
 namespace nucleate::search {
 namespace {
@@ -13,7 +13,7 @@ void set_weights(Selection& selection, const std::vector<double>& weights, doubl
   if (heaviest > lightest * widest) return selection.rows.clear();
   if (heaviest == lightest) return;
   const double mean =
-      std::accumulate(weights.begin(), weights.end(), 0.0) / static_cast<double>(weights.size());
+      std::ranges::fold_left(weights, 0.0, std::plus{}) / static_cast<double>(weights.size());
   selection.weights.resize(weights.size());
   std::ranges::transform(weights, selection.weights.begin(),
                          [&](double weight) { return static_cast<float>(weight / mean); });

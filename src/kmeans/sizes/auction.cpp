@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <limits>
 #include <numeric>
 
@@ -14,12 +15,12 @@ constexpr double kScaling = 6;
 template <class Heap>
 void push(Heap& heap, const typename Heap::value_type& entry) {
   heap.push_back(entry);
-  std::push_heap(heap.begin(), heap.end());
+  std::ranges::push_heap(heap, std::less{});
 }
 
 template <class Heap>
 auto pop(Heap& heap) {
-  std::pop_heap(heap.begin(), heap.end());
+  std::ranges::pop_heap(heap, std::less{});
   const auto entry = heap.back();
   heap.pop_back();
   return entry;
@@ -45,10 +46,8 @@ std::vector<std::uint16_t> Auction::run(double slack) {
   widest_slack_ = dearest / kScaling;
   for (slack_ = slack;; slack_ = std::max(slack_ / kScaling, slack)) {
     take_best_offers();
-    mend_all(
-        false, [&](std::size_t c) { return is_over(c); }, [&](std::size_t c) { evict(c); });
-    mend_all(
-        true, [&](std::size_t c) { return is_under(c); }, [&](std::size_t c) { attract(c); });
+    mend_all(false, [&](std::size_t c) { return is_over(c); }, [&](std::size_t c) { evict(c); });
+    mend_all(true, [&](std::size_t c) { return is_under(c); }, [&](std::size_t c) { attract(c); });
     widest_slack_ = 0;
     if (slack_ == slack) return std::move(taken_);
   }
@@ -56,9 +55,9 @@ std::vector<std::uint16_t> Auction::run(double slack) {
 
 Auction::Alternative Auction::alternative(std::size_t row) const {
   Alternative best{kNever, 0};
-  for (std::uint16_t index = 0; index < depth_; ++index) {
+  for (std::size_t index = 0; index < depth_; ++index) {
     const double own = index == taken_[row] ? kNever : total(offer(row, index));
-    if (own < best.total) best = {own, index};
+    if (own < best.total) best = {own, static_cast<std::uint16_t>(index)};
   }
   return best;
 }
@@ -128,7 +127,7 @@ Auction::Heap& Auction::heap_of(std::size_t cluster, bool to_leave) {
       heap.push_back(coming(row, index));
     }
   }
-  std::make_heap(heap.begin(), heap.end());
+  std::ranges::make_heap(heap, std::less{});
   workers_.poll();
   return heap;
 }

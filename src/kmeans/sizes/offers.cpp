@@ -33,8 +33,8 @@ Offers::Offers(const Job& job, const Device& device, double free_loss, Workers& 
       selection_{job.points, std::vector<std::size_t>(job.points.rows()), {}},
       all_rows_(job.points.rows()),
       offers_(job.points.rows() * depth_) {
-  std::iota(selection_.rows.begin(), selection_.rows.end(), 0);
-  std::iota(all_rows_.begin(), all_rows_.end(), 0U);
+  std::ranges::iota(selection_.rows, 0);
+  std::ranges::iota(all_rows_, 0U);
   const double weight = job.weights.total(all_rows_.size());
   for (std::size_t row = 0; job.weights.data() != nullptr && row < all_rows_.size(); ++row) {
     // A row without weight still prefers a near centre.

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/arithmetic.hpp"
+#include "core/sorting.hpp"
 #include "kmedoids/labeller.hpp"
 
 namespace nucleate {
@@ -90,8 +91,7 @@ bool Descent::try_sites(Solution& solution, Indices sites) {
 
 bool Descent::try_close_sites(Solution& solution) {
   std::vector<Index> sites = std::exchange(close_sites_, {});
-  std::ranges::sort(sites);
-  sites.erase(std::unique(sites.begin(), sites.end()), sites.end());
+  sort_distinct(sites);
   return try_sites(solution, sites);
 }
 

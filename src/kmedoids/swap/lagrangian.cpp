@@ -1,4 +1,5 @@
 #include "kmedoids/swap/lagrangian.hpp"
+#include "core/sorting.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -14,8 +15,7 @@ std::vector<Index> affordable_sites(Indices candidates, Indices wanted, std::siz
   random.shuffle(std::span(sites), count);
   sites.resize(count);
   sites.insert(sites.end(), wanted.begin(), wanted.end());
-  std::ranges::sort(sites);
-  sites.erase(std::unique(sites.begin(), sites.end()), sites.end());
+  sort_distinct(sites);
   return sites;
 }
 

@@ -10,9 +10,7 @@ namespace {
 /// Sets of slots: first those of one solution, then those of the other.
 class Regions {
  public:
-  explicit Regions(std::size_t slots) : parents_(slots) {
-    std::iota(parents_.begin(), parents_.end(), 0);
-  }
+  explicit Regions(std::size_t slots) : parents_(slots) { std::ranges::iota(parents_, 0); }
 
   Index find(Index slot) {
     while (parents_[slot] != slot) slot = parents_[slot] = parents_[parents_[slot]];

@@ -7,7 +7,6 @@
 namespace nucleate {
 namespace {
 
-constexpr Index kEnd = std::numeric_limits<Index>::max();
 constexpr std::size_t kSlotRun = 32;
 
 /// `amount` if `condition`, or else 0. Compilers turn plainer forms into branches, which here would
@@ -30,7 +29,7 @@ class Solution::Editor {
         removals_(solution.removals_.data()),
         is_run_changed_(solution.is_run_changed_.data()),
         no_slot_(solution.sites_.size()),
-        slot_bits_(static_cast<int>(std::bit_width(no_slot_))) {}
+        slot_bits_(std::bit_width(no_slot_)) {}
   Editor(const Editor&) = delete;
   Editor& operator=(const Editor&) = delete;
 
@@ -111,7 +110,6 @@ Solution::Solution(const Horizons& horizons, const Columns& columns, std::size_t
       is_open_(site_count),
       services_(horizons.clients(), {0, 0, 0, kEnd}),
       few_(horizons.clients()),
-      free_link_(kEnd),
       removals_(sites_.size() + 1),
       cheapest_in_run_(sites_.size() / kSlotRun + 1),
       is_run_changed_(cheapest_in_run_.size(), 1) {

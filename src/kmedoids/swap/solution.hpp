@@ -57,6 +57,8 @@ class Solution {
     Index next;
   };
 
+  static constexpr Index kEnd = std::numeric_limits<Index>::max();
+
   class Editor;
 
   void add_link(Index client, Key key);
@@ -71,7 +73,7 @@ class Solution {
   std::vector<Service> services_;
   std::vector<Few> few_;
   std::vector<Link> links_;  ///< Each client's list rises.
-  Index free_link_;
+  Index free_link_ = kEnd;
   std::size_t link_count_ = 0;
   Ticks loss_ = 0;
   std::vector<Ticks> removals_;

@@ -15,7 +15,7 @@ namespace {
 /// Shuffles runs of sites. A shorter last one stays last.
 std::vector<Index> shuffled_runs(Indices sites, std::size_t run, Random& random) {
   std::vector<Index> runs(sites.size() / run);
-  std::iota(runs.begin(), runs.end(), 0);
+  std::ranges::iota(runs, 0);
   random.shuffle(std::span(runs), runs.size());
   runs.push_back(static_cast<Index>(runs.size()));
   std::vector<Index> shuffled;
@@ -28,7 +28,7 @@ std::vector<Index> all_or(Indices some, const CostProblem& problem) {
   std::vector<Index> sites(some.begin(), some.end());
   if (sites.empty()) {
     sites.resize(problem.source().sites());
-    std::iota(sites.begin(), sites.end(), 0);
+    std::ranges::iota(sites, 0);
   }
   return sites;
 }

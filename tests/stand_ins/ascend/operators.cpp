@@ -84,7 +84,7 @@ aclnnStatus aclnnTopkGetWorkspaceSize(const aclTensor* self, std::int64_t k, std
   const auto work = [self = *self, values = *values, indices = *indices, k] {
     std::vector<std::int64_t> order(self.cols);
     for (std::size_t i = 0; i < self.rows; ++i) {
-      std::iota(order.begin(), order.end(), 0);
+      std::ranges::iota(order, 0);
       std::partial_sort(order.begin(), order.begin() + k, order.end(), [&](auto p, auto q) {
         return std::pair(self.at(i, p), q) < std::pair(self.at(i, q), p);
       });

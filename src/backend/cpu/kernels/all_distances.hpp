@@ -28,7 +28,7 @@ class AllDistances {
 
  private:
   using Screen = FloatScreen<T>;
-  using V = typename Screen::Values;
+  using V = Screen::Values;
   using Doubles = Native<double>;
   static constexpr bool kFloats = std::is_same_v<T, float>;
   static constexpr std::size_t kColsPerSum = kFloats ? 32 : 64;

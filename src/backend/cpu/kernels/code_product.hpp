@@ -18,7 +18,7 @@ inline constexpr std::size_t kLineBytes = kPanelWidth * kStepCols;
 /// A row's codes come after `Header` bytes.
 template <class Dot, std::size_t Header>
 struct CodeProduct {
-  using Sums = typename Dot::Sums;
+  using Sums = Dot::Sums;
   using Words = Vec<std::int32_t, sizeof(Sums) / 4>;
   static constexpr std::size_t kVectors = kPanelWidth / kLanes<Words>;
   static constexpr std::size_t kRunSteps = Dot::kRunCols / kStepCols;

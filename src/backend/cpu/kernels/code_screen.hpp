@@ -29,7 +29,7 @@ CodeSizes code_sizes(std::size_t cols) {
 template <class Dot, class T>
 class CodeScreen {
   using Product = CodeProduct<Dot, sizeof(CodeTerms)>;
-  using Words = typename Product::Words;
+  using Words = Product::Words;
   static constexpr std::size_t kVectors = Product::kVectors;
 
  public:

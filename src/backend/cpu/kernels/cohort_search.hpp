@@ -33,7 +33,7 @@ class CohortSearch {
 
  private:
   using Lanes = ProductLanes<T>;
-  using V = typename Lanes::V;
+  using V = Lanes::V;
   using Words = Widest<std::int32_t>;
   static constexpr std::size_t kWidth = Lanes::kWidth;
   static constexpr std::size_t kVectors = Lanes::kVectors;

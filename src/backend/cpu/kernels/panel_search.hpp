@@ -72,9 +72,8 @@ class PanelSearch {
       if (batch_.is_full()) flush();
       request_open_groups(ledger_.active(first + i), lower_of(i), uppers[i], distance, refined);
     };
-    for_each_bit(~refine & ((1U << count) - 1), [&](std::size_t i) {
-      request(i, {0, uppers[i] * uppers[i] * kUp}, false);
-    });
+    for_each_bit(~refine & ((1U << count) - 1),
+                 [&](std::size_t i) { request(i, {0, uppers[i] * uppers[i] * kUp}, false); });
     Interval distances[kRowsInFlight];
     for_each_bit(refine, [&](std::size_t i) {
       const std::uint32_t row = ledger_.active(first + i);

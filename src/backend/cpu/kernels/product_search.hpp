@@ -14,7 +14,7 @@ template <class T>
 void decide_by_products(const Scan<T>& scan, Ledger& ledger) {
   using Lanes = ProductLanes<T>;
   constexpr std::size_t kWidth = Lanes::kWidth;
-  using V = typename Lanes::V;
+  using V = Lanes::V;
   using Words = Widest<std::int32_t>;
   const Lanes lanes(scan);
   // A score's lowest bits hold its centre, so that three integer operations track the best two.
@@ -65,7 +65,7 @@ void decide_by_products(const Scan<T>& scan, Ledger& ledger) {
 template <class T>
 Tally search_seeds_by_products(const Scan<T>& scan, const SeedState& state) {
   using Lanes = ProductLanes<T>;
-  using V = typename Lanes::V;
+  using V = Lanes::V;
   const SeedRows<T> rows(scan, state);
   std::size_t doubts = 0;
   constexpr std::size_t kTileRows = Lanes::kTileRows;

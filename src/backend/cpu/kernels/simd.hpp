@@ -21,7 +21,7 @@ struct VectorType {
   typedef T type __attribute__((vector_size(Lanes * sizeof(T))));  // NOLINT(modernize-use-using)
 };
 template <class T, std::size_t Lanes>
-using Vec = typename VectorType<T, Lanes>::type;
+using Vec = VectorType<T, Lanes>::type;
 
 #ifdef __AVX2__
 inline constexpr std::size_t kVectorBytes = 32;
@@ -125,7 +125,7 @@ NUCLEATE_INLINE V sqrt(V vector) {
 
 template <class To, class V>
 NUCLEATE_INLINE Vec<To, kLanes<V>> convert(V vector) {
-  // GCC 12 widens by halves.
+  // Left to itself, GCC may widen by halves.
 #ifdef __AVX512F__
   if constexpr (std::is_same_v<V, Vec<float, 8>> && std::is_same_v<To, double>) {
     return _mm512_maskz_cvtps_pd(0xff, vector);

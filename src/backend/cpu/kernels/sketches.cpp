@@ -88,7 +88,7 @@ class Standings {
   }
 
  private:
-  using Scores = typename Form::Scores;
+  using Scores = Form::Scores;
   using Places = Vec<std::int32_t, kLanes<Scores>>;
   static constexpr std::size_t kVectors = Form::kVectors;
 

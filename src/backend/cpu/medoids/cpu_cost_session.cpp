@@ -46,7 +46,7 @@ class MatrixSession final : public ScanningSession {
     if (sites.empty()) return;
     // Whole runs of sites are read faster than the gaps between those that are done.
     std::vector<Index> span(sites.back() - sites.front() + 1);
-    std::iota(span.begin(), span.end(), sites.front());
+    std::ranges::iota(span, sites.front());
     const std::vector<double> radii(source().clients());
     near_pairs(all_clients(), radii.data(), span, [](Indices, Indices, const double*) {});
   }

@@ -9,7 +9,7 @@ PairPages::PairPages(std::size_t lists, std::size_t bytes)
 
 void PairPages::append(std::size_t list, const PairList& pairs) {
   List& own = lists_[list];
-  const std::lock_guard lock(own.mutex);
+  const std::scoped_lock lock(own.mutex);
   for (std::size_t done = 0; done < pairs.size && !own.has_lost;) {
     if (own.size == own.pages.size() * kPagePairs) {
       const std::size_t page = next_page_++;

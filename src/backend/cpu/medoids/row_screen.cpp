@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <functional>
 #include <numeric>
 
 #include "backend/cpu/rounding.hpp"
@@ -23,7 +24,7 @@ std::vector<Index> choose_columns(const RowEmbedding& embedding, const MetricRow
                                   bool drops) {
   const std::size_t cols = embedding.cols();
   std::vector<Index> kept(cols);
-  std::iota(kept.begin(), kept.end(), 0);
+  std::ranges::iota(kept, 0);
   if (drops) {
     // One half of a sample ranks the columns, and the other says what the least of them amount to.
     constexpr std::size_t kSample = 512;
@@ -34,7 +35,7 @@ std::vector<Index> choose_columns(const RowEmbedding& embedding, const MetricRow
       for (std::size_t col = 0; col < cols; ++col) energies[i % 2][col] += row[col] * row[col];
     }
     std::ranges::stable_sort(kept, std::greater{}, [&](Index col) { return energies[0][col]; });
-    double negligible = 0.003 * std::accumulate(energies[1].begin(), energies[1].end(), 0.0);
+    double negligible = 0.003 * std::ranges::fold_left(energies[1], 0.0, std::plus{});
     while (kept.size() > kFloatPadding && (negligible -= energies[1][kept.back()]) > 0)
       kept.pop_back();
   }

@@ -19,7 +19,7 @@ void Settler::Batch::flush() {
   settler_.source_.costs({clients, sites}, costs.data());
   const double total = std::reduce(costs.data(), costs.data() + count);
 
-  const std::lock_guard lock(settler_.mutex_);
+  const std::scoped_lock lock(settler_.mutex_);
   settler_.count_ += count;
   settler_.bounds_ += bounds;
   settler_.costs_ += total;

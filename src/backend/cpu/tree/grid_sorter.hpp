@@ -110,7 +110,7 @@ class GridSorter {
       tables_[col].assign(1, 0);
     }
     if (std::ranges::max(sides) < kShortest) return false;
-    const int bits = std::clamp(static_cast<int>(std::bit_width(rows)) - 3, 2, 14);
+    const int bits = std::clamp(std::bit_width(rows) - 3, 2, 14);
     cells_ = std::size_t{1} << bits;
     std::array<std::size_t, 16> col_of_bit{};
     for (int bit = bits - 1; bit >= 0; --bit) {

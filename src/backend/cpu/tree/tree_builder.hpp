@@ -92,7 +92,7 @@ class TreeBuilder {
         run->is_divisible = false;
         continue;
       }
-      const unsigned bit = std::bit_floor<unsigned>(*first ^ *last);
+      const auto bit = std::bit_floor<unsigned>(*first ^ *last);
       const auto middle = static_cast<std::uint32_t>(
           std::partition_point(first, last, [bit](unsigned key) { return (key & bit) == 0; }) -
           keys_.data());

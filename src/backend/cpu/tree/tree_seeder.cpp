@@ -80,7 +80,7 @@ template <class AtLeaf>
 void TreeSeeder::for_leaves_in_reach(MatrixView rows, const AtLeaf& at_leaf) {
   const Matrix values(ElementType::float64, rows);
   std::vector<std::int32_t> list(rows.rows());
-  std::iota(list.begin(), list.end(), 0);
+  std::ranges::iota(list, 0);
   const auto sift = [&](std::size_t node, Candidates candidates, std::uint8_t* masks) {
     tree_.kernels().reach(tree_.boxes(node), radii_[node].data(), candidates, masks);
   };

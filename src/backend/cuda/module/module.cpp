@@ -31,7 +31,7 @@ __global__ void __launch_bounds__(kBlock) run_items(const Arguments arguments, s
 class Pools {
  public:
   cublasLtHandle_t blas(int card) {
-    const std::lock_guard<std::mutex> lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     cublasLtHandle_t& handle = handles_[card];
     cublasLtHandle_t created = handle;
     if (created == nullptr) check(cublasLtCreate(&created), "start");
@@ -39,7 +39,7 @@ class Pools {
   }
 
   void* borrow_staging() {
-    const std::lock_guard<std::mutex> lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     void* block = nullptr;
     if (idle_.empty()) {
       idle_.reserve(++blocks_);
@@ -52,7 +52,7 @@ class Pools {
   }
 
   void give_back(void* block) {
-    const std::lock_guard<std::mutex> lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     if (block != nullptr) idle_.push_back(block);
   }
 

@@ -28,14 +28,12 @@ __device__ Value across_lanes(Value value, Combine combine, unsigned lanes = kWa
 
 template <class Value>
 __device__ Value sum_of_lanes(Value value, unsigned lanes = kWarp) {
-  return across_lanes(
-      value, [](Value a, Value b) { return a + b; }, lanes);
+  return across_lanes(value, [](Value a, Value b) { return a + b; }, lanes);
 }
 
 template <class Value>
 __device__ Value least_of_lanes(Value value, unsigned lanes = kWarp) {
-  return across_lanes(
-      value, [](Value a, Value b) { return a < b ? a : b; }, lanes);
+  return across_lanes(value, [](Value a, Value b) { return a < b ? a : b; }, lanes);
 }
 
 /// Calls `visit(i)` on all lanes for each i below `count` that passes `test`, in rising order. Each
