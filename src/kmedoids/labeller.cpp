@@ -57,6 +57,14 @@ Labelling label_by_medoids(const CostProblem& problem, Indices medoids, Indices 
   return labelling;
 }
 
+std::size_t engine_bytes(const CostProblem& problem, std::size_t medoids) {
+  const MatrixView points = problem.rows()->clients;
+  // Exact sums grow with the range of their terms.
+  const bool is_narrow = points.type() == ElementType::float32 && !problem.weights.are_given();
+  return (is_narrow ? 200 : 400) * (medoids + 64) * (points.cols() + 8) + 1280 * medoids +
+         16 * points.rows() + (1 << 20);
+}
+
 Labeller::Labeller(const CostProblem& problem, std::size_t medoids) : problem_(problem) {
   const RowCosts* rows = problem.rows();
   if (rows == nullptr || problem.clients() == 0 || !problem.job.subset.empty() ||
@@ -66,10 +74,9 @@ Labeller::Labeller(const CostProblem& problem, std::size_t medoids) : problem_(p
   }
   MemoryBudget& budget = problem.job.budget;
   const MatrixView points = rows->clients;
-  // More than the engine needs for any values. It is only the quicker way to the same labels.
-  const std::size_t ample =
-      400 * (medoids + 64) * (points.cols() + 8) + 32 * points.rows() + (1 << 20);
-  if (budget.is_limited() && budget.spare() / 2 < ample) return;
+  // The engine is only the quicker way to the same labels.
+  const std::size_t margin = problem.session.device() == "cpu" ? 1 : 2;
+  if (budget.is_limited() && budget.spare() / 2 < margin * engine_bytes(problem, medoids)) return;
   lease_ = budget.take(budget.spare() / 2);
   engine_ = open_session({.points = points,
                           .weights = problem.weights,

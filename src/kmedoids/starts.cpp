@@ -1,13 +1,16 @@
 #include "kmedoids/starts.hpp"
 
 #include <algorithm>
+#include <optional>
 #include <unordered_map>
 
 #include "backend/seed_distances.hpp"
 #include "core/errors.hpp"
 #include "core/sorting.hpp"
 #include "kmeans/seeding.hpp"
+#include "kmedoids/alternate.hpp"
 #include "kmedoids/guests.hpp"
+#include "kmedoids/labeller.hpp"
 #include "seeding/seeding.hpp"
 
 namespace nucleate {
@@ -91,11 +94,21 @@ class CostsToSeeds final : public SeedSpace {
   std::vector<std::uint64_t> gains_;
 };
 
-/// Under squared Euclidean distance the k-means engine makes the same draws, and sooner.
-bool suits_engine(const CostProblem& problem) {
+/// Under squared Euclidean distance the k-means engine makes the same draws, and sooner. Returns
+/// its `max_memory`, if it can run.
+std::optional<std::size_t> room_for_engine(const CostProblem& problem, std::size_t count) {
   const RowCosts* rows = problem.rows();
-  return rows != nullptr && !rows->sites && rows->distance->metric == Metric::sqeuclidean &&
-         problem.job.subset.empty() && !problem.peers.any(problem.job.budget.is_limited());
+  if (rows == nullptr || rows->sites || rows->distance->metric != Metric::sqeuclidean ||
+      !problem.job.subset.empty()) {
+    return std::nullopt;
+  }
+  if (!problem.peers.any(problem.job.budget.is_limited())) return 0;
+  // No search has begun, and alternation is the least that was set aside for one.
+  const std::size_t room =
+      problem.job.budget.spare() + alternate_needs(problem.clients(), count).shared;
+  const bool fits = problem.peers.is_alone() && problem.session.device() == "cpu" &&
+                    room >= engine_bytes(problem, count);
+  return fits ? std::optional(room) : std::nullopt;
 }
 
 }  // namespace
@@ -119,19 +132,19 @@ std::vector<Index> random_medoids(const CostProblem& problem, std::size_t count,
 
 std::vector<Index> spread_medoids(const CostProblem& problem, std::size_t count, bool greedy,
                                   Random random) {
-  if (suits_engine(problem)) {
+  if (const auto room = room_for_engine(problem, count)) {
     const MatrixView points = problem.rows()->clients;
     const Job job{.points = points,
                   .weights = problem.weights,
                   .purpose = Purpose::fit,
                   .n_clusters = count,
                   .center_type = points.type(),
-                  .max_memory = 0,
+                  .max_memory = *room,
                   .is_derived = true,
                   .peers = problem.peers};
-    const auto engine = open_session(job, problem.job.device, problem.workers);
-    return filled_up(
-        as_indices(draw_kmeans_plus_plus(job, greedy, random, *engine, problem.workers)), count);
+    Workers team = problem.workers.team();
+    const auto engine = open_session(job, problem.job.device, team);
+    return filled_up(as_indices(draw_kmeans_plus_plus(job, greedy, random, *engine, team)), count);
   }
   CostsToSeeds space(problem);
   const SeedingPlan plan{problem.weights, problem.clients(), count, greedy, problem.peers};

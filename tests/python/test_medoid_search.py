@@ -183,3 +183,14 @@ def test_a_start_in_one_corner_spreads_out():
 def test_narrowed_search_counts_all_its_stages_against_max_iter(rng):
     model = KMedoids(8, method="narrowed", max_iter=1, random_state=0).fit(rng.random((3000, 2)))
     assert (model.n_iter_, model.stop_reason_) == (1, "max_iter")
+
+
+def test_the_engine_and_the_costs_draw_the_same_seeds(rng):
+    """The smallest budget leaves no room for the k-means engine."""
+    X = rng.random((3000, 200), dtype="f4")
+    model = KMedoids(150, metric="sqeuclidean", method="alternate", max_iter=0, random_state=0)
+    seeds = [
+        model.set_params(max_memory=budget).fit(X).medoid_indices_.tolist()
+        for budget in (None, 40e6, 5e6)
+    ]
+    assert seeds[0] == seeds[1] == seeds[2]
