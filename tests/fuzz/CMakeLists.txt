@@ -10,7 +10,7 @@ find_package(ZLIB REQUIRED)
 set(root ${PROJECT_SOURCE_DIR}/../..)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${root}/src/io/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/(input|output|shards).cpp")
-foreach(name buffer cpu_allowance names rows/matrix rows/stored_rows thread_team workers)
+foreach(name buffer cpu_allowance names rows/matrix rows/sparse_rows rows/stored_rows thread_team workers)
   list(APPEND sources ${root}/src/core/${name}.cpp)
 endforeach()
 
