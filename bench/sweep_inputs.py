@@ -15,7 +15,7 @@ KINDS = ["uniform", "clustered", "heavy", "far", "scaled", "sorted", "duplicates
 
 
 def pick(rng: np.random.Generator, items: Sequence[Item]) -> Item:
-    return items[rng.integers(len(items))]
+    return items[int(rng.integers(len(items)))]
 
 
 def _log_uniform(rng: np.random.Generator, least: int, most: int) -> int:
