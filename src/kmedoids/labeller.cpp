@@ -65,6 +65,17 @@ std::size_t engine_bytes(const CostProblem& problem, std::size_t medoids) {
          16 * points.rows() + (1 << 20);
 }
 
+Job engine_job(const CostProblem& problem, std::size_t medoids, std::size_t max_memory) {
+  const MatrixView points = problem.rows()->clients;
+  return {.points = points,
+          .weights = problem.weights,
+          .purpose = Purpose::fit,
+          .n_clusters = medoids,
+          .center_type = points.type(),
+          .max_memory = max_memory,
+          .is_derived = true};
+}
+
 Labeller::Labeller(const CostProblem& problem, std::size_t medoids) : problem_(problem) {
   const RowCosts* rows = problem.rows();
   if (rows == nullptr || problem.clients() == 0 || !problem.job.subset.empty() ||
@@ -73,19 +84,12 @@ Labeller::Labeller(const CostProblem& problem, std::size_t medoids) : problem_(p
     return;
   }
   MemoryBudget& budget = problem.job.budget;
-  const MatrixView points = rows->clients;
   // The engine is only the quicker way to the same labels.
   const std::size_t margin = problem.session.device() == "cpu" ? 1 : 2;
   if (budget.is_limited() && budget.spare() / 2 < margin * engine_bytes(problem, medoids)) return;
   lease_ = budget.take(budget.spare() / 2);
-  engine_ = open_session({.points = points,
-                          .weights = problem.weights,
-                          .purpose = Purpose::fit,
-                          .n_clusters = medoids,
-                          .center_type = points.type(),
-                          .max_memory = budget.is_limited() ? lease_.get_deleter().bytes : 0,
-                          .is_derived = true},
-                         problem.job.device, problem.workers);
+  const std::size_t room = budget.is_limited() ? lease_.get_deleter().bytes : 0;
+  engine_ = open_session(engine_job(problem, medoids, room), problem.job.device, problem.workers);
 }
 
 std::vector<std::int32_t> Labeller::operator()(Indices medoids) {

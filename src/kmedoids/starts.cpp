@@ -133,15 +133,8 @@ std::vector<Index> random_medoids(const CostProblem& problem, std::size_t count,
 std::vector<Index> spread_medoids(const CostProblem& problem, std::size_t count, bool greedy,
                                   Random random) {
   if (const auto room = room_for_engine(problem, count)) {
-    const MatrixView points = problem.rows()->clients;
-    const Job job{.points = points,
-                  .weights = problem.weights,
-                  .purpose = Purpose::fit,
-                  .n_clusters = count,
-                  .center_type = points.type(),
-                  .max_memory = *room,
-                  .is_derived = true,
-                  .peers = problem.peers};
+    Job job = engine_job(problem, count, *room);
+    job.peers = problem.peers;
     Workers team = problem.workers.team();
     const auto engine = open_session(job, problem.job.device, team);
     return filled_up(as_indices(draw_kmeans_plus_plus(job, greedy, random, *engine, team)), count);
