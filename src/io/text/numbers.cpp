@@ -14,7 +14,6 @@ namespace nucleate::io {
 namespace {
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
-bool has(std::string_view text, char c) { return text.find(c) != std::string_view::npos; }
 
 std::optional<double> plain_number(std::string_view text) {
   double value = 0;
@@ -61,7 +60,7 @@ std::optional<double> number_with(char mark, std::string text) {
     if (!std::all_of(&text[at], &text[at + 3], is_digit) || is_digit(text[at + 3]))
       return std::nullopt;
   }
-  if (has(text, other) || text.ends_with(',')) return std::nullopt;
+  if (text.contains(other) || text.ends_with(',')) return std::nullopt;
   std::ranges::replace(text, mark, '.');
   return plain_number(text);
 }
@@ -83,7 +82,8 @@ bool is_date(std::string_view cell) {
   const std::size_t first = cell.find_first_not_of("0123456789");
   if (first == 0 || first > 4 || first + 1 == cell.size()) return false;
   if (cell[first] == ':') return is_digit(cell[first + 1]);
-  return has("-/.", cell[first]) && cell.find(cell[first], first + 2) <= first + 4;
+  return std::string_view("-/.").contains(cell[first]) &&
+         cell.find(cell[first], first + 2) <= first + 4;
 }
 
 }  // namespace
@@ -124,13 +124,13 @@ std::optional<std::size_t> whole_number(std::string_view field) {
 
 void Notation::observe(std::string_view field) {
   const std::string_view cell = unquoted(field);
-  if (!has(cell, ',') && (has_point_ || !has(cell, '.'))) return;
+  if (!cell.contains(',') && (has_point_ || !cell.contains('.'))) return;
   const auto [with_point, with_comma] = readings_of(cell);
   if (with_point && with_comma) {
-    has_unclear_dot_ = has_unclear_dot_ || has(cell, '.');
+    has_unclear_dot_ = has_unclear_dot_ || cell.contains('.');
   } else if (with_point || with_comma) {
     (with_point ? has_point_ : has_comma_) = true;
-    has_groups_ = has_groups_ || has(cell, with_point ? ',' : '.');
+    has_groups_ = has_groups_ || cell.contains(with_point ? ',' : '.');
   }
 }
 
@@ -165,9 +165,9 @@ double Notation::read(std::string_view field, std::size_t line, std::size_t colu
     value = uses_comma() ? with_comma : with_point;
     if (!value) refuse(" has another decimal mark than the other numbers");
     const bool is_proven =
-        has_groups_ || (uses_comma() ? has(cell, ',') : has_point_ && separator_ == ',');
+        has_groups_ || (uses_comma() ? cell.contains(',') : has_point_ && separator_ == ',');
     if (with_point && with_comma && *with_point != *with_comma && !is_proven &&
-        !(is_plain() && has(cell, '.'))) {
+        !(is_plain() && cell.contains('.'))) {
       refuse(
           " has a mark that could be for decimals or thousands; add --decimal point or --decimal "
           "comma");

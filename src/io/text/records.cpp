@@ -22,7 +22,7 @@ bool Records::next() {
     // Most rows start with a letter or a number, which is all that needs to be seen of them.
     const bool is_usual = rest_[0] >= '-' && rest_[0] != ';';
     const bool skips = !is_usual && is_skipped_comment();
-    has_quotes_ = !skips && record_.find('"') != std::string_view::npos;
+    has_quotes_ = !skips && record_.contains('"');
     if (has_quotes_ && dialect_.separator != ' ') {
       std::size_t end = field_length(rest_);
       while (end < rest_.size() && rest_[end] != dialect_.newline) {
