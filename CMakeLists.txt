@@ -24,6 +24,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 # Results are the same bytes everywhere only if the compiler rounds as the source says.
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-fno-fast-math;-ffp-contract=off;-fno-math-errno>")
+# Or position-independent code could not inline a function that has external linkage.
+add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>)
 set(NUCLEATE_WARNINGS -Wall -Wextra -Wno-missing-field-initializers)
 
 include(GNUInstallDirs)

@@ -10,7 +10,9 @@ function(nucleate_compile_by_folder target)
     string(MAKE_C_IDENTIFIER "all/${folder}" group)
     set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
   endforeach()
-  # GCC takes the included sources for headers.
-  target_compile_options(${target} PRIVATE $<$<BOOL:${NUCLEATE_BY_FOLDER}>:$<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>>)
+  if(NUCLEATE_BY_FOLDER AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    # It takes the included sources for headers.
+    target_compile_options(${target} PRIVATE -Wno-subobject-linkage)
+  endif()
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${NUCLEATE_BY_FOLDER} UNITY_BUILD_MODE GROUP)
 endfunction()

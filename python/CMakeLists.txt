@@ -10,6 +10,8 @@ nucleate_compile_by_folder(_native)
 target_include_directories(_native PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_compile_options(_native PRIVATE ${NUCLEATE_WARNINGS})
 target_link_libraries(_native PRIVATE nucleate)
+# The library stays private, so calls within it are direct.
+target_link_options(_native PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--exclude-libs=ALL>)
 set_target_properties(_native PROPERTIES INSTALL_RPATH $ORIGIN)
 foreach(module nucleate_ascend nucleate_cuda)
   if(TARGET ${module})
