@@ -12,6 +12,7 @@ namespace {
 /// Beyond this, a tile of transposed rows leaves the nearest cache.
 constexpr double kMaxLaneCols = 256;
 constexpr double kMaxProductCols = 128;
+constexpr double kCachedWords = 8 << 20;
 
 }  // namespace
 
@@ -35,7 +36,10 @@ double Costs::slot(Method method) const {
 double Costs::encoding() const { return 0.5 * cols_ + 0.1 * words_ + 70; }
 
 std::size_t Costs::row(Method method, std::size_t centers) const {
-  if (method == Method::pairs) return centers * pair();
+  if (method == Method::pairs) {
+    const auto even = static_cast<double>(round_up(centers, 2));
+    return static_cast<std::size_t>(even * (words_ / 11 + 4) + words_ / 4 + 25);
+  }
   if (method == Method::lanes) {
     const double each = words_ / 13 + 0.3 * words_ / cols_;
     return static_cast<std::size_t>(static_cast<double>(centers) * each + words_ / 2 + 10);
@@ -51,6 +55,10 @@ std::size_t Costs::row(Method method, std::size_t centers) const {
 Method Costs::for_assignment(bool allow_codes) const {
   const auto total = [&](Method method) {
     auto cycles = static_cast<double>(row(method, centers_));
+    // Rows that outgrow the cache come no faster than this. Their codes are far smaller.
+    if (repeats_ && method != Method::code_panels && rows_ * words_ > kCachedWords) {
+      cycles = std::max(cycles, words_);
+    }
     if (method == Method::lanes) return cycles * std::max(rows_, 16.0);
     if (method == Method::pairs) return cycles * rows_;
     // Over a fit, bounds spare most centres. With few rows to each, though, it ends too soon.
@@ -84,6 +92,12 @@ Method Costs::for_seeding() const {
   if (cols_ <= kMaxProductCols) methods.push_back(Method::product_lanes);
   if (has_codes_) methods.push_back(Method::code_panels);
   return std::ranges::min(methods, {}, cost);
+}
+
+Method Costs::for_all_distances(std::size_t centers) const {
+  const double by_pairs = static_cast<double>(round_up(centers, 2)) * (words_ / 12 + 12);
+  const double by_panels = static_cast<double>(round_up(centers, kPanelWidth)) * (words_ / 12 + 3);
+  return by_pairs < by_panels && centers < 2 * kPanelWidth ? Method::pairs : Method::float_panels;
 }
 
 bool Costs::favours_cohorts() const {

@@ -21,6 +21,8 @@ class Costs {
   /// The quickest method for the job's assignment passes.
   Method for_assignment(bool allow_codes) const;
   Method for_seeding() const;
+  /// For the distances to so many centres.
+  Method for_all_distances(std::size_t centers) const;
   /// Whether a tree of boxes beats them all.
   bool favours_tree() const;
   /// Whether `Method::product_lanes` gains from `Cohorts`.

@@ -96,16 +96,15 @@ class CpuSession final : public Session {
       });
     }
     store_.admit_centers(centers);
+    const Method method = store_.costs().for_all_distances(centers.rows());
     Panels<T> panels(store_, centers.rows());
-    const Centers<T> packed = panels.pack(Method::float_panels, row_of<T>(centers, 0));
+    const Centers<T> packed = panels.pack(method, row_of<T>(centers, 0));
     const std::size_t row_bytes = centers.rows() * size_of(out_type);
-    store_.scan(
-        Method::float_panels, packed, Coverage::all_rows, [&](Range rows, const Scan<T>& scan) {
-          store_.screens().all_distances(scan,
-                                         static_cast<std::byte*>(out) + rows.begin * row_bytes,
-                                         out_type == ElementType::float64);
-          return Tally{};
-        });
+    store_.scan(method, packed, Coverage::all_rows, [&](Range rows, const Scan<T>& scan) {
+      store_.screens().all_distances(scan, static_cast<std::byte*>(out) + rows.begin * row_bytes,
+                                     out_type == ElementType::float64);
+      return Tally{};
+    });
   }
 
   void rank(MatrixView centers, std::int32_t* labels, double* distances) override {
@@ -136,12 +135,13 @@ class CpuSession final : public Session {
     store_.check_rows();
     const Matrix rows(kElementType<T>, store_.job().points);
     Panels<T> panels(store_, rows.rows());
-    const Centers<T> packed = panels.pack(Method::float_panels, row_of<T>(rows, 0));
+    const Method method = store_.costs().for_all_distances(rows.rows());
+    const Centers<T> packed = panels.pack(method, row_of<T>(rows, 0));
     constexpr std::size_t kRun = 60;
     std::vector found(store_.workers().count(), kNoMagnitudes);
     const Loop loop{ceil_div(centers.rows(), kRun), kRun * centers.cols() * packed.panel_count};
     store_.workers().for_ranges(loop, [&](Range runs) {
-      Scan<T> scan = store_.empty_scan(Method::float_panels, packed, runs.worker);
+      Scan<T> scan = store_.empty_scan(method, packed, runs.worker);
       std::vector<Out> tile(kRun * rows.rows());
       for (std::size_t first = runs.begin * kRun; first < runs.end * kRun; first += kRun) {
         scan.rows = {row_of<T>(centers, first), centers.cols(),

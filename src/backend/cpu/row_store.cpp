@@ -28,8 +28,9 @@ struct Demand {
 };
 
 std::size_t tile_rows_of(Method method) {
-  if (method == Method::pairs) return 1;
-  return uses_panels(method) ? 10 : 32;
+  if (method == Method::pairs) return 2;
+  if (method == Method::float_panels) return 20;
+  return method == Method::code_panels ? 10 : 32;
 }
 
 }  // namespace

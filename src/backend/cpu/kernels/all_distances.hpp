@@ -4,6 +4,7 @@
 
 #include "backend/cpu/kernels/exact.hpp"
 #include "backend/cpu/kernels/float_screen.hpp"
+#include "backend/cpu/kernels/pair_sums.hpp"
 
 namespace nucleate::cpu::NUCLEATE_SET {
 
@@ -13,6 +14,23 @@ class AllDistances {
   AllDistances(const Scan<T>& scan, Out* out) : scan_(scan), out_(out) {}
 
   void run() const {
+    if (scan_.method != Method::pairs) return run_panels();
+    std::size_t row = 0;
+    for (; row + 2 <= scan_.rows.count; row += 2) measure_pairs<2>(row);
+    if (row < scan_.rows.count) measure_pairs<1>(row);
+  }
+
+ private:
+  using Screen = FloatScreen<T>;
+  using V = Screen::Values;
+  using Doubles = Native<double>;
+  static constexpr bool kFloats = std::is_same_v<T, float>;
+  static constexpr std::size_t kColsPerSum = 64;
+  static constexpr std::size_t kParts = kPanelWidth / kLanes<Doubles>;
+
+  const T* values_of(std::size_t row) const { return scan_.rows.values + row * scan_.rows.stride; }
+
+  void run_panels() const {
     constexpr std::size_t kRowsPerPanelLoad = 12 * Screen::kTileRows;
     for (std::size_t first = 0; first < scan_.rows.count; first += kRowsPerPanelLoad) {
       const std::size_t end = min(scan_.rows.count, first + kRowsPerPanelLoad);
@@ -26,15 +44,32 @@ class AllDistances {
     }
   }
 
- private:
-  using Screen = FloatScreen<T>;
-  using V = Screen::Values;
-  using Doubles = Native<double>;
-  static constexpr bool kFloats = std::is_same_v<T, float>;
-  static constexpr std::size_t kColsPerSum = kFloats ? 32 : 64;
-  static constexpr std::size_t kParts = kPanelWidth / kLanes<Doubles>;
+  template <std::size_t Rows>
+  void measure_pairs(std::size_t first_row) const {
+    const T* rows[Rows];
+    for (std::size_t r = 0; r < Rows; ++r) rows[r] = values_of(first_row + r);
+    for_pair_sums<double>(scan_, rows, [&](std::size_t first, const auto& totals) {
+      for (std::size_t r = 0; r < Rows; ++r) {
+        for (std::size_t c = first; c < min(first + 4, scan_.centers.count); ++c) {
+          const double total = totals[r][c - first];
+          out_[(first_row + r) * scan_.centers.count + c] =
+              is_out_of_range(total) ? exact(first_row + r, c) : static_cast<Out>(sqrt(total));
+        }
+      }
+    });
+  }
 
-  const T* values_of(std::size_t row) const { return scan_.rows.values + row * scan_.rows.stride; }
+  /// Squares that a float cannot hold are taken again in doubles.
+  template <class Total>
+  NUCLEATE_INLINE static auto is_out_of_range(Total total) {
+    return (total < (kFloats ? 1e-22 : 0)) | (total > (kFloats ? 1e38 : double{kInfinity}));
+  }
+
+  Out exact(std::size_t row, std::size_t center) const {
+    const std::size_t cols = scan_.space.cols;
+    return static_cast<Out>(
+        sqrt(reference_distance(values_of(row), scan_.centers.values + center * cols, cols)));
+  }
 
   template <std::size_t Rows>
   void measure(std::size_t first_row, std::size_t panel) const {
@@ -71,16 +106,11 @@ class AllDistances {
     for (std::size_t i = 0; i < kParts; ++i) {
       const std::size_t lane = i * kLanes<Doubles>;
       store((count == kPanelWidth ? out : padded) + lane, convert<Out>(sqrt(totals[i])));
-      if constexpr (kFloats)
-        out_of_range |= bits_of((totals[i] < 1e-22) | (totals[i] > 1e38)) << lane;
+      if constexpr (kFloats) out_of_range |= bits_of(is_out_of_range(totals[i])) << lane;
     }
     for (std::size_t i = 0; count < kPanelWidth && i < count; ++i) out[i] = padded[i];
-    // Squares that a float cannot hold are taken again in doubles.
-    for_each_bit(out_of_range & ((1U << count) - 1), [&](std::size_t lane) {
-      const T* center = scan_.centers.values + (first_center + lane) * scan_.space.cols;
-      out[lane] =
-          static_cast<Out>(sqrt(reference_distance(values_of(row), center, scan_.space.cols)));
-    });
+    for_each_bit(out_of_range & ((1U << count) - 1),
+                 [&](std::size_t lane) { out[lane] = exact(row, first_center + lane); });
   }
 
   const Scan<T>& scan_;

@@ -60,7 +60,7 @@ struct RowBlock {
 };
 
 enum class Method {
-  pairs,          ///< One row against one centre at a time: for very few of either.
+  pairs,          ///< Columns across the lanes of a vector: for few rows, or few long centres.
   lanes,          ///< Rows across the lanes of a vector: for few centres with few columns.
   product_lanes,  ///< Likewise, with a product first: for more of both.
   float_panels,   ///< Panels of centres, by direct differences.
@@ -243,7 +243,8 @@ struct TypedKernels {
   Tally (*score_seeds)(const Scan<T>&, const SeedState&);
   /// Needs a panel method.
   void (*rank)(const Scan<T>&, const Ranks&);
-  /// Euclidean, row by row, as floats or doubles. Needs float panels in the centres' own order.
+  /// Euclidean, row by row, as floats or doubles. Needs `pairs`, or float panels in the centres'
+  /// own order.
   void (*all_distances)(const Scan<T>&, void* out, bool as_doubles);
   /// Rewrites one panel of `scan.centers`, at `out`.
   void (*pack_panel)(const Scan<T>&, std::size_t panel, std::byte* out);

@@ -63,8 +63,7 @@ class ProductLanes {
     for (std::size_t first = 0; first < kTileRows; first += kWidth) {
       V norm{};
       for (std::size_t col = 0; col < space.cols; ++col) {
-        const auto values = load<Vec<T, kWidth>>(raw + col * kTileRows + first);
-        const V x = convert<float>((values - space.origin[col]) * space.unit);
+        const V x = in_frame(raw + col * kTileRows + first, space.origin[col], space.unit);
         store(tile_ + (1 + col) * kTileRows + first, x);
         norm += x * x;
       }
@@ -96,6 +95,18 @@ class ProductLanes {
   }
 
  private:
+  NUCLEATE_INLINE static V in_frame(const T* values, T origin, T unit) {
+    const auto part = [&]<class Part>(Part loaded) {
+      return convert<float>((loaded - origin) * unit);
+    };
+    if constexpr (std::is_same_v<T, float>) {
+      return part(load<V>(values));
+    } else {  // By halves: GCC takes a vector that is wider than a register through the stack.
+      using Half = Widest<double>;
+      return concatenate(part(load<Half>(values)), part(load<Half>(values + kLanes<Half>)));
+    }
+  }
+
   template <std::size_t Count, class CenterAt, class Take>
   NUCLEATE_INLINE void score_some(std::size_t first, CenterAt center_at, Take take) const {
     const std::size_t cols = scan_.space.cols;

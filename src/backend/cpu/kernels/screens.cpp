@@ -34,7 +34,7 @@ Tally assign(const Scan<T>& scan, const Bounds& bounds, std::int32_t* labels) {
     ask_for(scan.supplier, ledger.active(i));
   }
   if (scan.method == Method::pairs) {
-    search_pairs(scan, ledger);
+    PairSearch<T>(scan, ledger).run();
   } else if (!uses_panels(scan.method)) {
     if (scan.method == Method::product_lanes) decide_by_products(scan, ledger);
     LaneSearch<T>(scan, ledger).run();

@@ -162,6 +162,12 @@ NUCLEATE_INLINE Floats concatenate(Vec<float, kLanes<Floats> / 2> low,
 #endif
 }
 
+#ifdef __AVX512F__
+NUCLEATE_INLINE Widest<float> concatenate(Floats low, Floats high) {
+  return __builtin_shufflevector(low, high, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+}
+#endif
+
 /// Combines lane i with lane i + n / 2, giving a vector half as long.
 template <class V, class Combine>
 NUCLEATE_INLINE auto fold_once(V vector, Combine combine) {
@@ -203,6 +209,25 @@ NUCLEATE_INLINE Floats least_of_halves(Widest<float> vector) {
                      _mm512_maskz_extractf32x8_ps(0xff, vector, 1));
 #else
   return vector;
+#endif
+}
+
+/// `sum_of` for four vectors, in another order.
+template <class V>
+NUCLEATE_INLINE Vec<Lane<V>, 4> sum_of_each(const V (&v)[4]) {
+#ifdef __AVX2__
+  if constexpr (std::is_same_v<V, Floats>) {
+    const V a = _mm256_unpacklo_ps(v[0], v[1]) + _mm256_unpackhi_ps(v[0], v[1]);
+    const V b = _mm256_unpacklo_ps(v[2], v[3]) + _mm256_unpackhi_ps(v[2], v[3]);
+    const V all = _mm256_shuffle_ps(a, b, 0x44) + _mm256_shuffle_ps(a, b, 0xee);
+    return fold_once(all, [](auto low, auto high) { return low + high; });
+  } else {
+    const V a = _mm256_unpacklo_pd(v[0], v[1]) + _mm256_unpackhi_pd(v[0], v[1]);
+    const V b = _mm256_unpacklo_pd(v[2], v[3]) + _mm256_unpackhi_pd(v[2], v[3]);
+    return _mm256_permute2f128_pd(a, b, 0x21) + _mm256_blend_pd(a, b, 0xc);
+  }
+#else
+  return Vec<Lane<V>, 4>{sum_of(v[0]), sum_of(v[1]), sum_of(v[2]), sum_of(v[3])};
 #endif
 }
 
