@@ -64,7 +64,7 @@ TEST(KMeans, GivesTheSameBytesEverywhere) {
   EXPECT_EQ(kmeans({more.data(), 5000, 21}, {.n_clusters = 37, .seed = 5}).inertia,
             0x1.93088ce31bf2ap+12);
   EXPECT_EQ(kmeans({more.data(), 5000, 21}, {.n_clusters = 3, .seed = 5}).inertia,
-            0x1.00e435852a755p+13);
+            0x1.00a0cdaa6a096p+13);
 }
 
 TEST(KMeans, IgnoresAndRestoresTheCallersRoundingMode) {

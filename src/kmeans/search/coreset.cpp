@@ -78,7 +78,8 @@ std::size_t coreset_size(const Job& job, const KMeansOptions& options) {
   const bool sees_all = Sketch::suits_codes(job.points.cols()) && options.effort != Effort::low;
   if (!sees_all || has_size_limits(options)) return 0;
   const bool is_few = has_few_clusters(job, options);
-  const std::size_t size = std::max<std::size_t>(2 * each * k, is_few ? 2048 : 1 << 19);
+  const std::size_t size =
+      is_few ? std::max<std::size_t>(each * k, 1024) : std::max<std::size_t>(2 * each * k, 1 << 19);
   return job.points.rows() > (is_few ? 2 : 8) * size ? size : 0;
 }
 
