@@ -48,8 +48,10 @@ void WholeFile::rewrite_start(std::string_view bytes) {
 }
 
 void WholeFile::finish() {
+  if (is_finished_) return;
   write_out(std::exchange(pending_, {}));
   if (fsync(file_.get()) != 0) throw_system_error(what_);
+  is_finished_ = true;
 }
 
 void WholeFile::commit() {

@@ -19,7 +19,8 @@ class WholeFile {
   void append(std::string_view bytes);
   /// Replaces the first bytes.
   void rewrite_start(std::string_view bytes);
-  /// Puts all on the disk, so that `commit` has little left that could fail.
+  /// Puts all on the disk, so that `commit` has little left that could fail. Nothing may be
+  /// added after it.
   void finish();
   void commit();
 
@@ -31,6 +32,7 @@ class WholeFile {
   std::filesystem::path temporary_;
   Descriptor file_;
   std::string pending_;
+  bool is_finished_ = false;
 };
 
 }  // namespace nucleate::io
