@@ -155,8 +155,25 @@ class MiniBatches {
     return whole.inertia / static_cast<double>(points_.rows() * points_.cols());
   }
 
+  /// Into memory that the steps share.
+  MatrixView gather_batch(const std::vector<std::size_t>& rows) {
+    if (batch_.rows() != rows.size()) batch_ = {state_.centers.type(), rows.size(), points_.cols()};
+    workers_.for_ranges({rows.size(), points_.cols() + 30}, [&](Range range) {
+      with_element_type(batch_.type(), [&]<class T>(T) {
+        for (std::size_t i = range.begin; i < range.end; ++i) {
+          prefetch_row(points_, rows[std::min(i + 4, range.end - 1)]);
+          convert_row(points_, rows[i], mutable_row_of<T>(batch_, i));
+        }
+      });
+    });
+    return batch_;
+  }
+
   Step take_step(const std::vector<std::size_t>& rows) {
-    const RowCopy batch(points_, rows, state_.centers.type());
+    std::optional<RowCopy> entries;
+    const MatrixView batch = is_sparse(points_)
+                                 ? MatrixView(entries.emplace(points_, rows, state_.centers.type()))
+                                 : gather_batch(rows);
     if (points_.type() != state_.centers.type()) {
       check_not_too_large(batch, magnitudes_of(batch), "the data, in the type of the centres,");
     }
@@ -249,6 +266,7 @@ class MiniBatches {
   const MiniBatchOptions& options_;
   MiniBatchResult state_;
   std::optional<Weights> weights_;
+  Matrix batch_;
   Matrix means_;
 };
 

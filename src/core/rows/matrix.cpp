@@ -29,8 +29,8 @@ Matrix::Matrix(ElementType type, std::size_t rows, std::size_t cols)
     : type_(type),
       rows_(rows),
       cols_(cols),
-      floats_(type == ElementType::float32 ? rows * cols : 0),
-      doubles_(type == ElementType::float64 ? rows * cols : 0) {}
+      floats_(large_vector(type == ElementType::float32 ? rows * cols : 0, 0.0F)),
+      doubles_(large_vector(type == ElementType::float64 ? rows * cols : 0, 0.0)) {}
 
 Matrix::Matrix(ElementType type, MatrixView source) : Matrix(type, source.rows(), source.cols()) {
   copy_rows(source, type, data());
