@@ -1,7 +1,7 @@
 """Users' arrays as the extension takes them. It checks the values itself, in its own pass."""
 
 import sys
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeGuard
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -31,6 +31,33 @@ def _is_plain(array: object) -> bool:
         and array.size > 0
         and array.dtype.kind in "fiub"
     )
+
+
+def _is_dense_floats(array: Any) -> TypeGuard[Floats]:
+    """The usual case, which is quicker to recognise than to take through every check."""
+    return (
+        type(array) is np.ndarray
+        and (array.dtype is _FLOAT32 or array.dtype is _FLOAT64)
+        and array.ndim == 2
+        and array.size > 0
+        and array.flags.carray
+    )
+
+
+def _has_columns_of(X: NDArray[Any], estimator: BaseEstimator, reset: bool) -> bool:
+    """Records (`reset`) or compares their number, unless scikit-learn has names to see to."""
+    fitted = estimator.__dict__
+    if "feature_names_in_" in fitted:
+        return False
+    if reset:
+        fitted["n_features_in_"] = X.shape[1]
+    return bool(fitted.get("n_features_in_") == X.shape[1])
+
+
+def check_columns(X: Any, estimator: BaseEstimator, *, reset: bool) -> None:
+    """Records (`reset`) or checks an estimator's columns."""
+    if not (_is_plain(X) and _has_columns_of(X, estimator, reset)):
+        validate_data(estimator, X, reset=reset, skip_check_array=True)
 
 
 def float_type(points: Points) -> np.dtype[Any]:
@@ -97,13 +124,8 @@ def as_rows(
     name: str = "X",
 ) -> Rows:
     """Checks the shape, and records (`reset`) or checks any estimator's columns."""
-    if _is_plain(X):
-        fitted = {} if estimator is None else vars(estimator)
-        if "feature_names_in_" not in fitted:
-            if reset or estimator is None:
-                fitted["n_features_in_"] = X.shape[1]
-            if fitted.get("n_features_in_") == X.shape[1]:
-                return _in_place(X)
+    if _is_plain(X) and (estimator is None or _has_columns_of(X, estimator, reset)):
+        return _in_place(X)
     reject_masked(X, name)
     values = numbers_of(X)
     if values is None:
@@ -134,13 +156,15 @@ def as_floats(rows: Rows) -> Floats:
 
 
 def as_matrix(array: Any, name: str) -> Floats:
-    return as_floats(as_rows(array, name=name))
+    return array if _is_dense_floats(array) else as_floats(as_rows(array, name=name))
 
 
 def as_points(
     X: Any, device: Any, estimator: BaseEstimator | None = None, *, reset: bool = False
 ) -> Points:
     """`as_rows` for k-means: they may be sparse, and stay on a GPU unless `device` is elsewhere."""
+    if _is_dense_floats(X) and estimator is not None and _has_columns_of(X, estimator, reset):
+        return X
     if not is_on_gpu(X) or device not in ("auto", "cuda", f"cuda:{X.__dlpack_device__()[1]}"):
         return as_rows(X, estimator, reset=reset, takes_sparse=True)
     points = GpuArray(X, "X")

@@ -20,6 +20,7 @@ from nucleate._arrays import (
     as_indices,
     as_rows,
     as_weights,
+    check_columns,
     float_type,
     reject_masked,
 )
@@ -215,7 +216,7 @@ class KMedoids(Clusterer):
             costs = as_costs(X, "X")
             # A condensed matrix has the columns of the square one.
             columns = X if costs.ndim == 2 else np.empty((0, _native.rows_of_costs(costs)))
-            validate_data(self, columns, reset=reset, skip_check_array=True)
+            check_columns(columns, self, reset=reset)
             return costs
         if callable(metric):
             items = as_items(X)
