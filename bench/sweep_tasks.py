@@ -194,10 +194,13 @@ def medoids(rng: np.random.Generator, _: Path, is_stored: bool = False) -> Conte
     given, name = (D, "precomputed") if is_stored else (X, metric)
     calls: dict[str, Callable[[], Any]] = {
         "nucleate": partial(medoid_contestants.search_nucleate, given, shape.k, 0, metric=name),
-        "FasterPAM": lambda: medoid_contestants.fasterpam(
-            D if is_stored else distances(_plain(X)), shape.k, 0
-        ),
     }
+
+    def fasterpam(threads: int) -> Array:
+        matrix = D if is_stored else distances(_plain(X))
+        return medoid_contestants.fasterpam(matrix, shape.k, 0, threads)
+
+    calls |= {f"FasterPAM/{threads}": partial(fasterpam, threads) for threads in (1, 2)}
     return Contest(shape, name, calls, partial(medoid_contestants.matrix_loss, D))
 
 
