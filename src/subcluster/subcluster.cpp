@@ -26,7 +26,8 @@ std::size_t centers_per_group(std::size_t clusters, std::size_t cols) {
   std::size_t side = 1;
   while (cols > 1 && fits(side + 1)) ++side;
   const std::size_t met = cols == 1 ? 1 : clusters / side;
-  return std::max<std::size_t>(std::min(8 * met, 2 * clusters), cols > 8 ? 32 : 128);
+  const std::size_t fewest = std::min<std::size_t>(6 * clusters + 6, cols > 8 ? 32 : 128);
+  return std::max(std::min(8 * met, 2 * clusters), fewest);
 }
 
 KMeansResult fit_local_centers(Compressed local, const KMeansOptions& options, const Peers& peers,
