@@ -12,6 +12,7 @@
 #include "core/chained_sum.hpp"
 #include "core/errors.hpp"
 #include "core/typed_rows.hpp"
+#include "core/unit_length.hpp"
 #include "core/validation.hpp"
 #include "kmedoids/metric_input.hpp"
 #include "nucleate/assign.hpp"
@@ -27,6 +28,17 @@ constexpr std::size_t kTileCols = 256;
 template <class T>
 double sum_of(const T* values, std::size_t count) {
   return chained_sum(count, [&](std::size_t i) { return static_cast<double>(values[i]); });
+}
+
+/// Returns whether each has a direction.
+template <class T>
+bool normalise_rows(Matrix& rows) {
+  bool have_directions = true;
+  for (std::size_t row = 0; row < rows.rows(); ++row) {
+    T* values = mutable_row_of<T>(rows, row);
+    have_directions &= normalise(values, rows.cols(), values) > 0;
+  }
+  return have_directions;
 }
 
 /// Rows and columns are places in `Members::rows`.
@@ -184,11 +196,14 @@ double silhouette_score(MatrixView points, std::span<const std::int32_t> labels,
   points = on_host;
   const Metric metric = options.distance.metric;
   check_points(points, metric, /*is_fit=*/true, workers);
-  const Distance distance =
+  Distance distance =
       options.distance.ranges.empty() ? fit_distance(points, metric, {}) : options.distance;
   const Members members(labels, points.rows(), options.sample_size, options.seed);
-  const Matrix sorted = gather_rows(points, members.rows);
+  Matrix sorted = gather_rows(points, members.rows);
   return with_element_type(points.type(), [&]<class T>(T) {
+    // 1 - cos is half the squared distance between unit rows, and a silhouette has no scale.
+    if (metric == Metric::cosine && normalise_rows<T>(sorted))
+      distance.metric = Metric::sqeuclidean;
     return PairScan<T>(sorted, distance, members, workers).run();
   });
 }
