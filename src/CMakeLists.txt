@@ -8,6 +8,7 @@ add_library(nucleate STATIC
   backend/ascend/npu_sums.cpp
   backend/assisted_cost_session.cpp
   backend/batch.cpp
+  backend/cost_table.cpp
   backend/cpu/bound_store.cpp
   backend/cpu/center_order.cpp
   backend/cpu/cohorts.cpp
@@ -69,6 +70,7 @@ add_library(nucleate STATIC
   backend/sources/matrix_source.cpp
   backend/sources/moments.cpp
   backend/sources/row_source.cpp
+  backend/sources/tile_costs.cpp
   backend/sparse/sparse_measure.cpp
   backend/sparse/sparse_session.cpp
   backend/spread_session.cpp
@@ -145,6 +147,7 @@ add_library(nucleate STATIC
   kmedoids/swap/relinking.cpp
   kmedoids/swap/solution.cpp
   kmedoids/swap/swap_search.cpp
+  kmedoids/swap/table_search.cpp
   model/prediction.cpp
   model/scaling.cpp
   scores/members.cpp

@@ -2,15 +2,18 @@
 // the algorithms decide on exact costs alone: so all back ends give the same bytes.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <numeric>
 #include <span>
 #include <string_view>
 #include <variant>
 #include <vector>
 
+#include "backend/cost_table.hpp"
 #include "backend/session.hpp"
 #include "backend/sources/row_source.hpp"
 #include "backend/standing.hpp"
@@ -40,6 +43,14 @@ struct Nearest {
   std::vector<std::int32_t> slots;
   std::vector<double> costs;
 };
+
+/// The places in a list, in the order of their sites.
+inline std::vector<Index> slots_by_site(Indices sites) {
+  std::vector<Index> slots(sites.size());
+  std::ranges::iota(slots, 0);
+  std::ranges::sort(slots, {}, [&](Index slot) { return sites[slot]; });
+  return slots;
+}
 
 /// Is given pairs with their costs, in no fixed order. Calls never overlap.
 using PairSink = std::function<void(Indices clients, Indices sites, const double* costs)>;
@@ -87,5 +98,8 @@ class CostSession {
 MemoryNeeds cost_session_needs(const CostInput& input, std::size_t clients, std::size_t slots);
 
 std::unique_ptr<CostSession> open_cost_session(const CostJob& job, Workers& workers);
+
+/// For a session of that job, which must outlive it.
+CostTable open_cost_table(const CostJob& job, const CostSession& session, Workers& workers);
 
 }  // namespace nucleate

@@ -50,6 +50,12 @@ MemoryNeeds cost_session_needs(const CostInput& input, std::size_t clients, std:
   return cpu::cost_session_needs(input, clients, slots);
 }
 
+CostTable open_cost_table(const CostJob& job, const CostSession& session, Workers& workers) {
+  const cpu::Kernels* kernels = kernels_for(device_named(job.device));
+  if (kernels == nullptr) kernels = cpu::usable_kernels().back();
+  return {session.source(), *kernels->costs, job.budget, workers};
+}
+
 std::unique_ptr<CostSession> open_cost_session(const CostJob& job, Workers& workers) {
   const Device device = device_named(job.device);
   const cpu::Kernels* kernels = kernels_for(device);

@@ -47,11 +47,15 @@ PlainCostSession::PlainCostSession(std::unique_ptr<CostSource> source, std::stri
 }
 
 Nearest PlainCostSession::nearest(Indices clients, Indices sites, std::size_t depth) {
+  // In their own order, which the hardware can prefetch.
+  const std::vector<Index> slots = slots_by_site(sites);
+  std::vector<Index> sorted(sites.size());
+  std::ranges::transform(slots, sorted.begin(), [&](Index slot) { return sites[slot]; });
   Nearest nearest = NearestFew::blank(clients.size(), depth);
   workers_.for_ranges({clients.size(), sites.size() * source_->cycles()}, [&](Range range) {
-    for_each_rank(*source_, clients.subspan(range.begin, range.size()), sites,
-                  [&](std::size_t client, std::size_t slot, double rank) {
-                    NearestFew(nearest, range.begin + client).offer(slot, rank);
+    for_each_rank(*source_, clients.subspan(range.begin, range.size()), sorted,
+                  [&](std::size_t client, std::size_t place, double rank) {
+                    NearestFew(nearest, range.begin + client).offer(slots[place], rank);
                   });
     for (std::size_t i = range.begin; i < range.end; ++i) NearestFew(nearest, i).finish(*source_);
   });

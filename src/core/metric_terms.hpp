@@ -56,6 +56,32 @@ struct TermSums {
 using SumTerms = void (*)(const RowPair* pairs, std::size_t pair_count, std::size_t cols,
                           const double* column_factors, TermSums* out);
 
+NUCLEATE_ANY_DEVICE static constexpr bool has_counts(Term term) {
+  return term == Term::set_differences || term == Term::capped;
+}
+
+inline constexpr std::size_t kTermPanel = 8;
+
+/// All pairs of some clients and sites. Both lie in panels of `kTermPanel` rows, times their
+/// factors and column by column. The columns go by the reference's lanes, in the order that it
+/// joins those.
+struct TermTile {
+  const double* clients;
+  std::size_t client_count;
+  const double* sites;
+  std::size_t site_count;
+  std::size_t lanes;  ///< A power of two. The reference's others are empty.
+  const std::size_t* lane_ends;
+  const double* column_factors;
+  bool takes_roots;
+  // Client by client, with room for whole panels each way.
+  double* sums;
+  double* counts;
+  std::size_t stride;
+};
+
+using SumTile = void (*)(Term, const TermTile&);
+
 /// V is a double or a vector of them.
 template <Term kTerm, class V>
 [[gnu::always_inline]] NUCLEATE_ANY_DEVICE static inline V combine_terms(V a, V b) {
@@ -89,6 +115,12 @@ template <Term kTerm, class V>
     sum += share >= zero ? (share < one ? share : one) : zero;
     count += share >= zero ? zero : one;
   }
+}
+
+/// Whether `rank_from_sums` has nothing to do.
+static inline bool ranks_are_sums(Metric metric) {
+  const Term term = term_of(metric);
+  return term == Term::squares || term == Term::absolutes || term == Term::largest;
 }
 
 /// As `CostSource::ranks`, for any metric but haversine.

@@ -21,6 +21,8 @@ struct CostProblem {
   Workers& workers;
   /// Each has its own rows as clients and sites. Medoids go by their numbers among all.
   Peers peers = {};
+  /// All the costs, if the search is to be on those.
+  CostTable* table = nullptr;
 
   const CostSource& source() const { return session.source(); }
   std::size_t clients() const { return source().clients(); }

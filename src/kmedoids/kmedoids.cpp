@@ -18,6 +18,7 @@
 #include "kmedoids/narrowing.hpp"
 #include "kmedoids/starts.hpp"
 #include "kmedoids/swap/swap_search.hpp"
+#include "kmedoids/swap/table_search.hpp"
 
 namespace nucleate {
 namespace {
@@ -27,6 +28,7 @@ struct Plan {
   const KMedoidsOptions& options;
   MedoidMethod method;
   Effort effort;
+  bool uses_table;
   std::vector<Index> given_start;
   NarrowingPlan narrowing;
 };
@@ -60,7 +62,13 @@ Plan make_plan(const CostInput& input, std::size_t rows, const KMedoidsOptions& 
     reject(
         "method 'narrowed' is for rows: on a matrix, 'swap' takes little longer than reading it");
   }
-  return {options, method, effort, checked_sites(given, rows, "the initial medoids"),
+  const bool uses_table = method == MedoidMethod::swap && effort != Effort::high && k > 1 &&
+                          options.max_iter > 0 && suits_table(input, rows, k);
+  return {options,
+          method,
+          effort,
+          uses_table,
+          checked_sites(given, rows, "the initial medoids"),
           NarrowingPlan(input, rows, k, effort, options.max_iter)};
 }
 
@@ -70,7 +78,9 @@ MemoryNeeds needs_of(const CostInput& input, std::size_t rows, const Plan& plan,
   MemoryNeeds search = alternate_needs(rows, k);
   if (plan.method == MedoidMethod::swap) search = swap_search_needs(rows, rows, k);
   if (plan.method == MedoidMethod::narrowed) search = plan.narrowing.needs(input);
+  if (plan.uses_table) search = table_search_needs(rows, k);
   if (plan.options.init == MedoidInit::build) search.shared = std::max(search.shared, 128 * rows);
+  if (plan.uses_table) search.shared += CostTable::least_bytes(rows, k);
   const MemoryNeeds session = cost_session_needs(input, rows, k);
   if (!peers.is_alone()) {
     search.shared += session.shared + Guests::bytes(std::get<RowCosts>(input).clients, k);
@@ -102,6 +112,7 @@ Outcome search(const CostProblem& problem, const Plan& plan, Random random,
   if (plan.method == MedoidMethod::alternate || start.size() == 1) {
     return alternate(problem, std::move(start), alternation);
   }
+  if (plan.uses_table) return table_search(problem, std::move(start), max_iter);
   return swap_search(problem, std::move(start), {.effort = plan.effort, .max_passes = max_iter},
                      random.fork(1));
 }
@@ -162,14 +173,16 @@ KMedoidsResult best_of_runs(const CostInput& input, std::size_t rows,
   const CostJob job{input, {}, Purpose::fit, /*allows_infinity=*/false, options.execution.device,
                     budget};
   const auto session = open_cost_session(job, workers);
-  const CostProblem problem{job, *session, weights, workers, peers};
+  std::optional<CostTable> table;
+  if (plan.uses_table) table.emplace(open_cost_table(job, *session, workers));
+  const CostProblem problem{job, *session, weights, workers, peers, table ? &*table : nullptr};
 
   KMedoidsResult best =
       best_of(plan.given_start.empty() ? options.n_init : 1, open_checkpoint(problem, plan),
               [&](std::size_t run, const Checkpoint& checkpoint) {
                 return run_once(problem, plan, Random(options.seed).fork(run), checkpoint);
               });
-  session->check_unread_costs();
+  if (!table || !table->holds_all()) session->check_unread_costs();
   best.sizes = sizes_of(best.labels, options.n_clusters, peers);
   best.method = plan.method;
   best.device = session->device();

@@ -6,6 +6,8 @@
 
 #include "backend/gpu_memory.hpp"
 #include "backend/sources/matrix_source.hpp"
+#include "core/arithmetic.hpp"
+#include "core/buffer.hpp"
 #include "core/errors.hpp"
 #include "core/limits.hpp"
 #include "core/validation.hpp"
@@ -76,17 +78,24 @@ NearestMedoids label(const CostProblem& problem, Indices sites) {
 template <class Out>
 void write_costs(const CostProblem& problem, Indices sites, std::span<Out> out) {
   check_output_size(out.size(), problem.clients(), sites.size());
-  const Loop loop{problem.clients(), sites.size() * problem.source().cycles(), 64};
+  // A source may take memory for a tile's rows, unless there is a budget.
+  const std::size_t side = problem.job.budget.is_limited() ? 16 : 128;
+  const std::size_t height = std::min(side, ceil_div(problem.clients(), problem.workers.count()));
+  const Loop loop{ceil_div(problem.clients(), height),
+                  height * sites.size() * problem.source().cycles() / 4};
   problem.workers.for_ranges(loop, [&](Range range) {
-    constexpr std::size_t kBatch = 64;
-    std::array<double, kBatch> costs;
-    for (std::size_t batch = 0; batch * kBatch < sites.size(); ++batch) {
-      const Indices some = block_of(sites, batch, kBatch);
-      for (auto row = static_cast<Index>(range.begin); row < range.end; ++row) {
-        problem.source().costs({{&row, 1}, some}, costs.data());
-        std::transform(costs.begin(), costs.begin() + some.size(),
-                       &out[row * sites.size() + batch * kBatch],
-                       [](double cost) { return static_cast<Out>(cost); });
+    const Buffer<double> tile(side * side);
+    for (std::size_t block = range.begin; block < range.end; ++block) {
+      const Indices clients = block_of(problem.session.all_clients(), block, height);
+      for (std::size_t first = 0; first < sites.size(); first += side) {
+        const Indices some = block_of(sites, first / side, side);
+        problem.source().all_costs(clients, some, tile.data());
+        for (std::size_t i = 0; i < clients.size(); ++i) {
+          std::ranges::transform(std::span(&tile[i * some.size()], some.size()),
+                                 &out[clients[i] * sites.size() + first],
+                                 [](double cost) { return static_cast<Out>(cost); });
+        }
+        problem.workers.poll();
       }
     }
   });

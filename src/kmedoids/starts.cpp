@@ -20,20 +20,25 @@ std::vector<Index> as_indices(const Rows& rows) { return {rows.begin(), rows.end
 
 class CostsToSeeds final : public SeedSpace {
  public:
-  explicit CostsToSeeds(const CostProblem& problem)
+  CostsToSeeds(const CostProblem& problem, bool greedy)
       : problem_(problem),
+        reads_rows_(!greedy && (problem.table != nullptr || problem.rows() == nullptr)),
         distances_(problem.clients(), problem.weights, problem.workers, problem.peers) {}
 
   void add_seeds(const Rows& seeds) override {
     set_candidates(seeds);
     double* const nearest = distances_.data();
-    guests_->problem().session.near_pairs(problem_.session.all_clients(), nearest, guests_->sites(),
-                                          [&](Indices clients, Indices, const double* costs) {
-                                            for (std::size_t i = 0; i < clients.size(); ++i) {
-                                              nearest[clients[i]] =
-                                                  std::min(nearest[clients[i]], costs[i]);
-                                            }
-                                          });
+    if (reads_rows_) {
+      std::ranges::for_each(rows_, [&](Index seed) { lower_by_row(seed, nearest); });
+    } else {
+      const auto lower = [&](Indices clients, Indices, const double* costs) {
+        for (std::size_t i = 0; i < clients.size(); ++i) {
+          nearest[clients[i]] = std::min(nearest[clients[i]], costs[i]);
+        }
+      };
+      guests_->problem().session.near_pairs(problem_.session.all_clients(), nearest,
+                                            guests_->sites(), lower);
+    }
     // Whatever a seed costs itself, it must not be drawn again.
     for (const Index seed : rows_) {
       if (problem_.peers.owns(seed)) nearest[problem_.client_of(seed)] = 0;
@@ -79,14 +84,34 @@ class CostsToSeeds final : public SeedSpace {
                  std::span<const std::size_t> others) const override {
     double limit = draws[place].distance;
     for (const std::size_t other : others) {
-      limit =
-          std::min(limit, rows_[place] == rows_[other] ? 0 : guests_->cost_between(place, other));
+      limit = std::min(limit, rows_[place] == rows_[other] ? 0 : from_seed(other, place));
     }
     return limit;
   }
 
  private:
+  /// Both are places among the candidates.
+  double from_seed(std::size_t seed, std::size_t place) const {
+    if (!reads_rows_) return guests_->cost_between(place, seed);
+    if (problem_.table != nullptr) return problem_.table->cost(rows_[seed], rows_[place]);
+    return problem_.source().cost(rows_[seed], rows_[place]);
+  }
+
+  void lower_by_row(Index seed, double* nearest) {
+    problem_.workers.poll();
+    row_.resize(problem_.clients());
+    if (problem_.table != nullptr) {
+      problem_.table->read_row(seed, row_.data());
+    } else {
+      problem_.source().all_costs({&seed, 1}, problem_.session.all_clients(), row_.data());
+    }
+    for (std::size_t i = 0; i < row_.size(); ++i) nearest[i] = std::min(nearest[i], row_[i]);
+  }
+
   const CostProblem& problem_;
+  /// A seed's row of a matrix usually lies together, and spreads seeds as well as its column does.
+  bool reads_rows_;
+  std::vector<double> row_;
   SeedDistances distances_;
   std::vector<Index> rows_;
   std::optional<Guests> guests_;
@@ -99,7 +124,7 @@ class CostsToSeeds final : public SeedSpace {
 std::optional<std::size_t> room_for_engine(const CostProblem& problem, std::size_t count) {
   const RowCosts* rows = problem.rows();
   if (rows == nullptr || rows->sites || rows->distance->metric != Metric::sqeuclidean ||
-      !problem.job.subset.empty()) {
+      !problem.job.subset.empty() || problem.table != nullptr) {
     return std::nullopt;
   }
   if (!problem.peers.any(problem.job.budget.is_limited())) return 0;
@@ -139,7 +164,7 @@ std::vector<Index> spread_medoids(const CostProblem& problem, std::size_t count,
     const auto engine = open_session(job, problem.job.device, team);
     return filled_up(as_indices(draw_kmeans_plus_plus(job, greedy, random, *engine, team)), count);
   }
-  CostsToSeeds space(problem);
+  CostsToSeeds space(problem, greedy);
   const SeedingPlan plan{problem.weights, problem.clients(), count, greedy, problem.peers};
   return filled_up(as_indices(draw_by_distance(plan, space, random, problem.workers)), count);
 }

@@ -6,10 +6,12 @@
 
 #include "backend/cpu/medoids/cpu_cost_session.hpp"
 #include "kmedoids/alternate.hpp"
+#include "kmedoids/labeller.hpp"
 #include "kmedoids/most_central.hpp"
 #include "kmedoids/starts.hpp"
 #include "kmedoids/swap/landscape.hpp"
 #include "kmedoids/swap/swap_search.hpp"
+#include "kmedoids/swap/table_search.hpp"
 #include "selftest/random_costs.hpp"
 #include "sets_under_test.hpp"
 
@@ -126,6 +128,53 @@ TEST_P(CostConformance, SearchesEqualTheReference) {
     EXPECT_EQ(actual.outcome.sites, expected.outcome.sites);
     EXPECT_EQ(actual.outcome.known_sites, expected.outcome.known_sites);
     EXPECT_EQ(actual.outcome.n_iter, expected.outcome.n_iter);
+  }
+}
+
+TEST_P(CostConformance, TilesEqualTheCostsOfTheirPairs) {
+  for (std::uint64_t seed = 2000; seed < 2000 + problem_count() && !HasFailure(); ++seed) {
+    const RandomCosts costs(seed);
+    SCOPED_TRACE(costs.description);
+    on_back_end(costs, GetParam(), seed, [&](const CostProblem& problem) {
+      const Indices all = problem.session.all_clients();
+      const Indices clients = all.first(std::min<std::size_t>(all.size(), 1 + seed % 43));
+      const Indices sites = all.last(std::min<std::size_t>(all.size(), 1 + seed % 37));
+      std::vector<double> tile(clients.size() * sites.size());
+      problem.source().all_costs(clients, sites, tile.data());
+      for (std::size_t i = 0; i < tile.size(); ++i) {
+        ASSERT_EQ(tile[i],
+                  problem.source().cost(clients[i / sites.size()], sites[i % sites.size()]));
+      }
+    });
+  }
+}
+
+TEST_P(CostConformance, TableSearchesEqualTheReferenceAndLeaveNoSwap) {
+  for (std::uint64_t seed = 3000; seed < 3000 + problem_count() && !HasFailure(); ++seed) {
+    const RandomCosts costs(seed);
+    if (costs.k() == 1 || costs.rows() > 400) continue;
+    SCOPED_TRACE(costs.description);
+    const auto run = [&](const cpu::Kernels* kernels, CostProblem problem) {
+      CostTable table =
+          kernels == nullptr
+              ? open_cost_table(problem.job, problem.session, problem.workers)
+              : CostTable(problem.source(), *kernels->costs, problem.job.budget, problem.workers);
+      problem.table = &table;
+      return table_search(problem, spread_medoids(problem, costs.k(), false, Random(seed)), 300);
+    };
+    const Outcome expected = on_back_end(costs, kReference, seed, std::bind_front(run, nullptr));
+    const Outcome actual =
+        on_back_end(costs, GetParam(), seed, std::bind_front(run, GetParam().kernels));
+    ASSERT_EQ(actual.sites, expected.sites);
+    EXPECT_EQ(actual.known_sites, expected.known_sites);
+    EXPECT_EQ(actual.n_iter, expected.n_iter);
+    on_back_end(costs, GetParam(), seed, [&](const CostProblem& problem) {
+      const auto loss_of = [&](Indices sites) {
+        return total_cost(label_clients(problem, sites).costs, problem.weights);
+      };
+      const Outcome other = swap_search(problem, actual.sites, {.effort = Effort::low}, Random(0));
+      EXPECT_GE(loss_of(other.sites), loss_of(actual.sites) * (1 - 1e-9));
+    });
   }
 }
 

@@ -88,17 +88,16 @@ TEST(KMedoids, NoSwapHelpsAfterSwapSearch) {
 
 TEST(KMedoids, GivesTheSameBytesEverywhere) {
   Random random(7);
-  std::vector<double> values(1200);
+  std::vector<double> values(2600);
   for (double& value : values) value = random.uniform();
-  const MatrixView points(values.data(), 600, 2);
-  const auto loss = [&](MedoidMethod method, Effort effort) {
-    return kmedoids(
-               points,
-               {.n_clusters = 20, .metric = Metric::haversine, .method = method, .effort = effort})
+  const auto loss = [&](std::size_t rows, MedoidMethod method) {
+    return kmedoids(MatrixView(values.data(), rows, 2),
+                    {.n_clusters = 20, .metric = Metric::haversine, .method = method})
         .inertia;
   };
-  EXPECT_EQ(loss(MedoidMethod::alternate, Effort::medium), 0x1.6e1ab93394f36p+5);
-  EXPECT_EQ(loss(MedoidMethod::swap, Effort::medium), 0x1.62f6b0f8cc71fp+5);
+  EXPECT_EQ(loss(600, MedoidMethod::alternate), 0x1.6e1ab93394f36p+5);
+  EXPECT_EQ(loss(600, MedoidMethod::swap), 0x1.600a2485fad9ep+5);
+  EXPECT_EQ(loss(1300, MedoidMethod::swap), 0x1.8524dbd435818p+6);
 }
 
 TEST(KMedoids, CallsAFunctionOnceForEachPair) {

@@ -67,9 +67,19 @@ def test_no_swap_helps_on_any_matrix(seed):
     assert best_swap_cost(D, model.medoid_indices_, weights) >= model.inertia_ * (1 - 1e-12)
 
 
-def test_a_start_that_is_far_worse_leaves_no_trace(rng):
+@pytest.mark.parametrize("rows", [300, 1250])
+@pytest.mark.parametrize("values", [3, 40])
+def test_no_swap_helps_where_most_distances_tie(rng, rows, values):
+    X = rng.integers(values, size=(rows, 3))
+    model = KMedoids(4, metric="hamming", random_state=0).fit(X)
+    least = best_swap_cost(cdist(X, X, "hamming"), model.medoid_indices_)
+    assert least >= model.inertia_ * (1 - 1e-12)
+
+
+@pytest.mark.parametrize("effort", ["low", "high"])
+def test_a_start_that_is_far_worse_leaves_no_trace(rng, effort):
     X = np.concatenate([rng.random((60, 2)) * 1e-9, [[1e30, 0], [0, 1e15]]])
-    model = KMedoids(6, init=np.arange(6)).fit(X)
+    model = KMedoids(6, init=np.arange(6), effort=effort).fit(X)
     assert {60, 61} < set(model.medoid_indices_)
     assert best_swap_cost(cdist(X, X), model.medoid_indices_) >= model.inertia_ * (1 - 1e-12)
 
@@ -170,9 +180,10 @@ def test_build_still_chooses_well_after_an_outlier(rng):
     assert last == min(range(201), key=lambda row: service_cost(D, [*earlier, row]))
 
 
-def test_distances_too_small_to_search_are_refused():
+@pytest.mark.parametrize("effort", ["low", "high"])
+def test_distances_too_small_to_search_are_refused(effort):
     with pytest.raises(ValueError, match="rescale the distances"):
-        on_matrix(line_distances(range(9)) * 1e-270, 2)
+        on_matrix(line_distances(range(9)) * 1e-270, 2, effort=effort)
 
 
 def test_a_start_in_one_corner_spreads_out():

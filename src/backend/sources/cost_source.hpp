@@ -17,6 +17,13 @@ inline Indices block_of(Indices indices, std::size_t block, std::size_t width) {
   return indices.subspan(block * width, std::min(width, indices.size() - block * width));
 }
 
+/// Whether each follows the one before.
+inline bool is_run(Indices indices) {
+  Index gaps = 0;  // No early exit, so that it vectorises.
+  for (std::size_t i = 1; i < indices.size(); ++i) gaps |= indices[i] - indices[i - 1] - 1;
+  return gaps == 0;
+}
+
 /// Pairs of a client and a site. A list of one stands for as many copies as the other list is long.
 class Pairs {
  public:
@@ -28,6 +35,7 @@ class Pairs {
         size_(clients.size() == 1 ? sites.size() : clients.size()) {}
 
   std::size_t size() const { return size_; }
+  bool has_one_client() const { return client_step_ == 0; }
   Index client(std::size_t i) const { return clients_[i * client_step_]; }
   Index site(std::size_t i) const { return sites_[i * site_step_]; }
 
@@ -66,6 +74,15 @@ class CostSource {
     return value;
   }
 
+  /// Every client's costs from all the sites, client by client. Best for some dozens of each.
+  virtual void all_costs(Indices clients, Indices sites, double* out) const {
+    for (std::size_t i = 0; i < clients.size(); ++i) {
+      costs({clients.subspan(i, 1), sites}, out + i * sites.size());
+    }
+  }
+
+  /// True only if a client and a site can change places.
+  virtual bool is_symmetric() const { return false; }
   /// True only if the two cost every client the same.
   virtual bool are_twins(Index /*site*/, Index /*other*/) const { return false; }
   /// The same for twins.

@@ -102,6 +102,9 @@ void MatrixSource::read(Pairs pairs, double* out) const {
       out[i] =
           pairs.client(i) == pairs.site(i) ? 0 : values[offset(pairs.client(i), pairs.site(i))];
     }
+  } else if (layout_ == Layout::by_client && pairs.has_one_client()) {
+    const T* const row = values + offset(pairs.client(0), 0);
+    for (std::size_t i = 0; i < pairs.size(); ++i) out[i] = row[pairs.site(i)];
   } else {
     const std::size_t client_step = offset(1, 0);
     const std::size_t site_step = offset(0, 1);
@@ -109,18 +112,38 @@ void MatrixSource::read(Pairs pairs, double* out) const {
       out[i] = values[pairs.client(i) * client_step + pairs.site(i) * site_step];
     }
   }
-  // As whole numbers, negative values and NaNs lie above all others.
-  std::uint64_t largest = 0;
-  for (std::size_t i = 0; i < pairs.size(); ++i)
-    largest = std::max(largest, std::bit_cast<std::uint64_t>(out[i]));
-  if (largest > std::bit_cast<std::uint64_t>(kMaxCost) &&
-      !std::all_of(out, out + pairs.size(), [&](double cost) { return range_.holds(cost); })) {
+}
+
+void MatrixSource::check(std::span<const double> costs) const {
+  // As whole numbers, NaNs lie above the limit. Only signs are tested, so that SSE2 will do.
+  constexpr auto kLimit = std::bit_cast<std::uint64_t>(kMaxCost);
+  std::uint64_t signs = 0;
+  for (const double cost : costs) {
+    const auto bits = std::bit_cast<std::uint64_t>(cost);
+    signs |= bits | (kLimit - bits);
+  }
+  if (signs >> 63 != 0 && !std::ranges::all_of(costs, [&](double x) { return range_.holds(x); })) {
     check_all();
   }
 }
 
 void MatrixSource::ranks(Pairs pairs, double* out) const {
   with_element_type(values_.type(), [&]<class T>(T) { read<T>(pairs, out); });
+  check({out, pairs.size()});
+}
+
+void MatrixSource::all_costs(Indices clients, Indices sites, double* out) const {
+  if (layout_ != Layout::by_client || !is_run(sites)) {
+    return CostSource::all_costs(clients, sites, out);
+  }
+  with_element_type(values_.type(), [&]<class T>(T) {
+    for (std::size_t i = 0; i < clients.size(); ++i, out += sites.size()) {
+      const Index ahead = clients[std::min(i + 4, clients.size() - 1)];
+      prefetch_start(row_of<T>(values_, ahead) + sites.front(), sites.size() * sizeof(T));
+      std::copy_n(row_of<T>(values_, clients[i]) + sites.front(), sites.size(), out);
+      check({out, sites.size()});
+    }
+  });
 }
 
 void MatrixSource::check_all() const {

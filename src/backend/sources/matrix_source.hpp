@@ -48,6 +48,8 @@ class MatrixSource final : public CostSource {
         range_(range) {}
 
   void ranks(Pairs pairs, double* out) const override;
+  void all_costs(Indices clients, Indices sites, double* out) const override;
+  bool is_symmetric() const override { return layout_ == CostMatrix::Layout::condensed; }
   bool lies_by_site() const override { return layout_ == CostMatrix::Layout::by_site; }
   std::size_t cycles() const override { return 12; }
 
@@ -69,6 +71,7 @@ class MatrixSource final : public CostSource {
  private:
   template <class T>
   void read(Pairs pairs, double* out) const;
+  void check(std::span<const double> costs) const;
 
   MatrixView values_;
   CostMatrix::Layout layout_;

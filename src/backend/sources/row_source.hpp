@@ -59,9 +59,13 @@ class MetricRows {
 class RowSource final : public CostSource {
  public:
   /// A `subset` renumbers those rows as the only clients and sites.
-  RowSource(const RowCosts& costs, Indices subset, TermsFor terms_for, Workers& workers);
+  /// With `sum_tile`, `all_costs` is quicker, but takes memory for its sites as doubles.
+  RowSource(const RowCosts& costs, Indices subset, TermsFor terms_for, Workers& workers,
+            SumTile sum_tile = nullptr);
 
   void ranks(Pairs pairs, double* out) const override;
+  void all_costs(Indices clients, Indices sites, double* out) const override;
+  bool is_symmetric() const override { return is_square() && metric_ != Metric::haversine; }
   bool ranks_are_squares() const override { return metric_ == Metric::euclidean; }
   bool are_twins(Index site, Index other) const override {
     return bytes_of(site, 0) == bytes_of(other, 1);
@@ -91,6 +95,7 @@ class RowSource final : public CostSource {
   std::optional<MetricRows> sites_;
   std::vector<double> column_factors_;
   SumTerms sum_terms_;
+  SumTile sum_tile_;
 };
 
 }  // namespace nucleate

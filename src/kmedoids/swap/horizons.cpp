@@ -5,6 +5,12 @@
 
 namespace nucleate {
 
+void check_searchable(double loss) {
+  // Below this, weighted costs near underflow, and the products of a scale with weights overflow.
+  constexpr double kLeast = 1e-245;
+  if (loss < kLeast) reject("the loss is below ", kLeast, "; rescale the distances or the weights");
+}
+
 Horizons::Horizons(const Weights& weights, std::size_t clients, std::size_t slots, double most)
     : weights_(weights),
       scale_(mass_scale(most, std::max(clients, slots)) / 4),
@@ -13,9 +19,7 @@ Horizons::Horizons(const Weights& weights, std::size_t clients, std::size_t slot
       limits_(clients),
       radii_(clients),
       witnesses_(clients, kNoSite) {
-  // Below this, the products of the scale with weights could overflow.
-  constexpr double kLeast = 1e-245;
-  if (most < kLeast) reject("the loss is below ", kLeast, "; rescale the distances or the weights");
+  check_searchable(most);
   for (std::size_t client = 0; client < clients; ++client) {
     ticks_per_cost_[client] = weights[client] * scale_;
   }
@@ -34,6 +38,8 @@ void Horizons::place(Index client, std::span<const double> costs, Index nearest,
   radii_[client] =
       limit == 0 ? 0
                  : static_cast<double>(limit) / ticks_per_cost_[client] * (1 + 0x1p-50) + 1e-300;
+  // Where many costs tie at the horizon, it matters that they stay outside.
+  if (ticks(client, costs.back()) >= limit) radii_[client] = std::min(radii_[client], costs.back());
 }
 
 }  // namespace nucleate

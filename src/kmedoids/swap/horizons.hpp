@@ -13,6 +13,9 @@
 
 namespace nucleate {
 
+/// Rejects a positive loss that is too small for swaps to be weighed.
+void check_searchable(double loss);
+
 class Horizons {
  public:
   /// Weighted costs are told apart up to `most`, and finely where their total is near it. Ticks

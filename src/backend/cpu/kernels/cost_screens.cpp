@@ -99,6 +99,8 @@ void add_rows(const Tile& tile, const float* weights, double* sums) {
 template <class SetDot>
 constexpr CostKernels make_kernels() {
   CostKernels kernels{.terms_for = terms_for,
+                      .sum_tile = sum_tile,
+                      .weigh_swaps = weigh_swaps,
                       .center_row = center_row,
                       .bound_tile = bound_tile<SetDot>,
                       .near_by_client = any_near_by_client,

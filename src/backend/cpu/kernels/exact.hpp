@@ -12,6 +12,8 @@ double reference_distance(const double* a, const double* b, std::size_t cols);
 
 // As in `CostKernels`.
 SumTerms terms_for(Term term, bool wide_clients, bool wide_sites);
+void sum_tile(Term term, const TermTile& tile);
+void weigh_swaps(const SwapBlock& block, double* losses, std::int64_t* slots);
 float center_row(const void* row, bool wide, double factor, const Frame& frame, float* out);
 
 const BoxKernels& box_kernels(std::size_t cols, bool holds_doubles);

@@ -61,8 +61,9 @@ class MatrixSession final : public ScanningSession {
 class RowSession final : public ScanningSession {
  public:
   RowSession(const CostJob& job, const Kernels& kernels, Workers& workers)
-      : ScanningSession(std::make_unique<RowSource>(std::get<RowCosts>(job.input), job.subset,
-                                                    kernels.costs->terms_for, workers),
+      : ScanningSession(std::make_unique<RowSource>(
+                            std::get<RowCosts>(job.input), job.subset, kernels.costs->terms_for,
+                            workers, job.budget.is_limited() ? nullptr : kernels.costs->sum_tile),
                         workers),
         rows_(static_cast<const RowSource&>(source())),
         is_fit_(job.purpose == Purpose::fit),

@@ -15,11 +15,6 @@ constexpr std::size_t kLinesAtOnce = LineReader::kRoom / (kPlaceMask + 1);
 /// Short lines that lie far apart defeat the hardware's prefetching.
 constexpr std::size_t kLinesAhead = 4;
 
-bool is_run(Indices indices) {
-  return std::ranges::adjacent_find(indices, [](Index a, Index b) { return b != a + 1; }) ==
-         indices.end();
-}
-
 /// A power of two that brings typical costs to the middle of a float's range.
 double unit_for(MatrixView values) {
   std::vector<double> sample;

@@ -35,8 +35,7 @@ void PairFinder::expect_sweeps(Indices sites) {
 void PairFinder::near_pairs(Indices clients, const double* radii, Indices sites,
                             const PairSink& sink) {
   limits_.resize(session_.source().clients());
-  const double unit = scanner_.unit();
-  for (const Index client : clients) limits_[client] = limit_of(radii[client], unit);
+  for (const Index client : clients) limits_[client] = scanner_.limit_for(radii[client]);
   Settler settler(session_.source(), sink);
   const bool can_be_kept =
       cache_ && clients.size() == limits_.size() && cache_->covers(limits_.data());
@@ -130,7 +129,7 @@ std::vector<Ticks> PairFinder::bound_profits(Indices sites, const Standing& stan
   limits_.resize(clients);
   ticks_per_bound_.resize(clients);
   for (std::size_t client = 0; client < clients; ++client) {
-    limits_[client] = limit_of(standing.radii[client], unit);
+    limits_[client] = scanner_.limit_for(standing.radii[client]);
     ticks_per_bound_[client] = std::min(standing.ticks_per_cost[client] * (1 / unit), 1e300);
   }
   const std::size_t shared_out = std::bit_ceil(std::max<std::size_t>(512 / workers_.count(), 32));

@@ -46,6 +46,8 @@ class PairScanner {
   virtual const CostKernels& kernels() const = 0;
   /// What bounds are multiplied by.
   virtual double unit() const = 0;
+  /// As `limit_of`, or lower where no cost can lie just below the radius.
+  virtual float limit_for(double radius) const { return limit_of(radius, unit()); }
   /// The most sites in a block: a power of two, up to `kPlaceMask + 1`.
   virtual std::size_t widest_block() const = 0;
   virtual std::size_t cycles(std::size_t pairs) const = 0;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "core/arithmetic.hpp"
 
@@ -20,6 +21,16 @@ void pass_tile(const Tile& tile, std::size_t width, const Index* clients, const 
 }
 
 }  // namespace
+
+float RowScanner::limit_for(double radius) const {
+  if (source_.metric() == Metric::hamming && radius > 0 && radius <= 1) {
+    const auto cols = static_cast<double>(source_.client_rows().cols());
+    double mismatches = std::floor(radius * cols) + 1;
+    while (mismatches / cols >= radius) --mismatches;
+    radius = std::min(radius, (mismatches + 0.5) / cols);
+  }
+  return limit_of(radius, unit());
+}
 
 void RowScanner::aim(Indices clients, const float* limits) {
   screen_.prepare();

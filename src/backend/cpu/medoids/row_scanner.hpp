@@ -25,6 +25,7 @@ class RowScanner final : public PairScanner {
 
   const CostKernels& kernels() const override { return screen_.kernels(); }
   double unit() const override { return screen_.unit(); }
+  float limit_for(double radius) const override;
   std::size_t widest_block() const override { return RowScreen::kTileRows; }
   std::size_t cycles(std::size_t pairs) const override {
     return pairs * screen_.sixteenths_of_a_cycle() / 16;

@@ -1,0 +1,109 @@
+#include "backend/cost_table.hpp"
+
+#include <numeric>
+
+#include "backend/cpu/kernels/cost_kernels.hpp"
+#include "core/arithmetic.hpp"
+
+namespace nucleate {
+namespace {
+
+static_assert(CostTable::kBlock == cpu::kSwapBlock);
+constexpr std::size_t kLargestTileSide = 128;
+
+}  // namespace
+
+std::size_t CostTable::least_bytes(std::size_t clients, std::size_t slots) {
+  return clients * sizeof(Index) + (clients + slots) * kBlock * sizeof(double);
+}
+
+CostTable::CostTable(const CostSource& source, const cpu::CostKernels& kernels,
+                     MemoryBudget& budget, Workers& workers)
+    : source_(source), kernels_(kernels), indices_(source.clients()) {
+  std::ranges::iota(indices_, 0);
+  const std::size_t all = round_up(indices_.size(), kBlock) * indices_.size();
+  lease_ =
+      budget.take((all + workers.count() * kLargestTileSide * kLargestTileSide) * sizeof(double));
+  costs_ = Buffer<double>(holds_all() ? all : kBlock * indices_.size());
+  if (holds_all()) fill_all(workers);
+}
+
+void CostTable::fill_all(Workers& workers) {
+  workers.report({"measuring"});
+  // Enough tiles to keep the threads busy.
+  const std::size_t side = indices_.size() < 4 * kLargestTileSide ? 48 : kLargestTileSide;
+  const std::size_t runs = ceil_div(indices_.size(), side);
+  const bool mirrors = source_.is_symmetric();
+  std::vector<std::pair<Indices, Indices>> tiles;
+  for (std::size_t i = 0; i < runs; ++i) {
+    for (std::size_t j = mirrors ? i : 0; j < runs; ++j) {
+      tiles.emplace_back(block_of(indices_, i, side), block_of(indices_, j, side));
+    }
+  }
+  workers.for_ranges({tiles.size(), side * side * source_.cycles() / 4}, [&](Range range) {
+    const Buffer<double> tile(side * side);
+    for (const auto [clients, sites] : std::span(tiles).subspan(range.begin, range.size())) {
+      source_.all_costs(clients, sites, tile.data());
+      keep(clients, sites, tile.data(), mirrors && clients.front() != sites.front());
+    }
+  });
+}
+
+void CostTable::keep(Indices clients, Indices sites, const double* tile, bool mirrors) {
+  // A short last block is filled up with zeros.
+  const auto put = [&](Indices lines, Indices run, std::size_t line_step, auto run_step) {
+    for (std::size_t first = 0; first < run.size(); first += kBlock) {
+      double* __restrict out = &costs_[offset(lines.front(), run[first])];
+      const std::size_t count = std::min(kBlock, run.size() - first);
+      for (std::size_t i = 0; i < lines.size(); ++i, out += kBlock) {
+        const double* from = tile + i * line_step + first * run_step;
+        if (count < kBlock) {
+          for (std::size_t j = 0; j < kBlock; ++j) out[j] = j < count ? from[j * run_step] : 0;
+          continue;
+        }
+#pragma GCC unroll 16
+        for (std::size_t j = 0; j < kBlock; ++j) out[j] = from[j * run_step];
+      }
+    }
+  };
+  put(clients, sites, sites.size(), std::integral_constant<std::size_t, 1>());
+  if (mirrors) put(sites, clients, 1, sites.size());
+}
+
+const double* CostTable::block(std::size_t index) {
+  if (holds_all()) return &costs_[offset(0, index * kBlock)];
+  if (std::exchange(only_block_, index) != index) {
+    std::array<Index, kBlock> sites;
+    for (std::size_t i = 0; i < kBlock; ++i) {
+      sites[i] = indices_[std::min(index * kBlock + i, indices_.size() - 1)];
+    }
+    source_.all_costs(indices_, sites, costs_.data());
+  }
+  return costs_.data();
+}
+
+void CostTable::read_row(Index client, double* out) const {
+  if (!holds_all()) return source_.all_costs({&client, 1}, indices_, out);
+  for (std::size_t first = 0; first < indices_.size(); first += kBlock) {
+    std::copy_n(&costs_[offset(client, first)], std::min(kBlock, indices_.size() - first),
+                out + first);
+  }
+}
+
+CostTable::Swaps CostTable::weigh(std::size_t index, const TwoCheapest& cheapest, std::size_t slots,
+                                  const Weights& weights) {
+  extras_.resize(slots * kBlock);
+  Swaps swaps;
+  kernels_.weigh_swaps({.costs = block(index),
+                        .clients = indices_.size(),
+                        .weights = weights.data(),
+                        .firsts = cheapest.firsts.data(),
+                        .seconds = cheapest.seconds.data(),
+                        .slots = cheapest.slots.data(),
+                        .slot_count = slots,
+                        .extras = extras_.data()},
+                       swaps.losses.data(), swaps.slots.data());
+  return swaps;
+}
+
+}  // namespace nucleate

@@ -1,0 +1,111 @@
+#include "backend/sources/tile_costs.hpp"
+
+#include <array>
+#include <bit>
+
+#include "core/arithmetic.hpp"
+#include "core/buffer.hpp"
+#include "core/reference_distance.hpp"
+
+namespace nucleate {
+namespace {
+
+/// Where a `TermTile` wants each column.
+class ColumnOrder {
+ public:
+  explicit ColumnOrder(std::size_t cols) : lanes_(std::min(std::bit_ceil(cols), kReferenceLanes)) {
+    // Folding in halves joins the lanes in the order of their numbers with the bits reversed.
+    for (std::size_t turn = 0, place = 0; turn < lanes_; ++turn) {
+      std::size_t lane = 0;
+      for (std::size_t bit = 1; bit < lanes_; bit *= 2) lane = 2 * lane + (turn / bit) % 2;
+      starts_[lane] = place;
+      ends_[turn] = place += (cols + kReferenceLanes - 1 - lane) / kReferenceLanes;
+    }
+  }
+
+  std::size_t lanes() const { return lanes_; }
+  const std::size_t* ends() const { return ends_.data(); }
+  std::size_t place_of(std::size_t col) const {
+    return starts_[col % kReferenceLanes] + col / kReferenceLanes;
+  }
+
+ private:
+  std::size_t lanes_;
+  std::array<std::size_t, kReferenceLanes> starts_{};
+  std::array<std::size_t, kReferenceLanes> ends_{};
+};
+
+/// The last panel is filled up with its last row.
+Buffer<double> panels_of(const MetricRows& rows, Indices picked, const ColumnOrder& order) {
+  const std::size_t cols = rows.cols();
+  Buffer<double> panels(round_up(picked.size(), kTermPanel) * cols);
+  with_element_type(rows.type(), [&]<class T>(T) {
+    for (std::size_t first = 0; first < picked.size(); first += kTermPanel) {
+      std::array<const T*, kTermPanel> values;
+      std::array<double, kTermPanel> factors;
+      for (std::size_t i = 0; i < kTermPanel; ++i) {
+        const Index row = picked[std::min(first + i, picked.size() - 1)];
+        values[i] = static_cast<const T*>(rows.row(row));
+        factors[i] = rows.factor(row);
+      }
+      for (std::size_t col = 0; col < cols; ++col) {
+        double* __restrict out = &panels[first * cols + order.place_of(col) * kTermPanel];
+        for (std::size_t i = 0; i < kTermPanel; ++i) out[i] = values[i][col] * factors[i];
+      }
+    }
+  });
+  return panels;
+}
+
+}  // namespace
+
+void costs_by_tile(const RowSource& source, SumTile sum_tile, Indices clients, Indices sites,
+                   double* out) {
+  const MetricRows& client_rows = source.client_rows();
+  const MetricRows& site_rows = source.site_rows();
+  const Metric metric = source.metric();
+  const Term term = term_of(metric);
+  const std::size_t cols = client_rows.cols();
+  const ColumnOrder order(cols);
+  std::vector<double> column_factors(source.column_factors().size());
+  for (std::size_t col = 0; col < column_factors.size(); ++col) {
+    column_factors[order.place_of(col)] = source.column_factors()[col];
+  }
+
+  const std::size_t stride = round_up(sites.size(), kTermPanel);
+  const Buffer<double> site_panels = panels_of(site_rows, sites, order);
+  // Strips of clients, whose sums stay in the cache.
+  constexpr std::size_t kStrip = 4 * kTermPanel;
+  const Buffer<double> sums(kStrip * stride);
+  const Buffer<double> counts(has_counts(term) ? kStrip * stride : 0);
+  for (std::size_t index = 0; index * kStrip < clients.size(); ++index) {
+    const Indices strip = block_of(clients, index, kStrip);
+    const Buffer<double> client_panels = panels_of(client_rows, strip, order);
+    sum_tile(term, {.clients = client_panels.data(),
+                    .client_count = strip.size(),
+                    .sites = site_panels.data(),
+                    .site_count = sites.size(),
+                    .lanes = order.lanes(),
+                    .lane_ends = order.ends(),
+                    .column_factors = column_factors.data(),
+                    .takes_roots = source.ranks_are_squares(),
+                    .sums = sums.data(),
+                    .counts = counts.data(),
+                    .stride = stride});
+    for (std::size_t i = 0; i < strip.size(); ++i, out += sites.size()) {
+      const double* const line = &sums[i * stride];
+      if (ranks_are_sums(metric)) {
+        std::copy_n(line, sites.size(), out);
+        continue;
+      }
+      RowPair pair{.client_factor = client_rows.factor(strip[i])};
+      for (std::size_t j = 0; j < sites.size(); ++j) {
+        pair.site_factor = site_rows.factor(sites[j]);
+        out[j] = rank_from_sums(metric, pair,
+                                {line[j], counts.empty() ? 0 : counts[i * stride + j]}, cols);
+      }
+    }
+  }
+}
+
+}  // namespace nucleate
