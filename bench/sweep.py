@@ -2,34 +2,63 @@
 
 import statistics
 import tempfile
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
+import sweep_tasks as tasks
 from case import Case, Measurement
 from inputs import Input, uniform
-from sweep_tasks import TASKS, Contest
-from timing import duration, sample
+from sweep_commands import command
+from sweep_tasks import Contest
+from timing import duration, warm_sample
 
 CASES_A_ROUND = 6
 WINDOW = 0.04
+TASKS: dict[str, Callable[[np.random.Generator, Path], Contest]] = {
+    "fit": tasks.fit,
+    "Lloyd": tasks.lloyd,
+    "cosine": tasks.cosine,
+    "mini-batch": partial(tasks.fit, kind="MiniBatchKMeans"),
+    "subcluster": tasks.subcluster,
+    "sparse": tasks.sparse_fit,
+    "command line": command,
+    "predict": partial(tasks.query, method="predict"),
+    "transform": partial(tasks.query, method="transform"),
+    "score": partial(tasks.query, method="score"),
+    "medoids": tasks.medoids,
+    "stored medoids": partial(tasks.medoids, is_stored=True),
+    "silhouette": tasks.silhouette,
+}
 
 
-def judge(task: str, contest: Contest) -> float:
-    """A rival counts if its loss is at most 1% above ours, or is the best of the rivals'."""
-    runs = {name: sample(call, WINDOW) for name, call in contest.calls.items()}
+def _seconds_in_cpp(call: Callable[[], float]) -> float:
+    times: list[float] = []
+    warm_sample(lambda: times.append(call()), WINDOW)
+    return statistics.median(times[1:] or times)
+
+
+def judge(task: str, contest: Contest) -> tuple[float, float | None]:
+    """The ratio, and that of the same call in C++.
+
+    A rival counts if its loss is at most 1% above ours, or is the best of the rivals'.
+    """
+    runs = {name: warm_sample(call, WINDOW) for name, call in contest.calls.items()}
     losses = {name: (contest.loss_of or (lambda _: 1))(run.result) for name, run in runs.items()}
     ours, our_loss = runs.pop("nucleate").seconds, losses.pop("nucleate")
     most = 1.01 * max(our_loss, min(losses.values()))
     rival = min((name for name in runs if losses[name] <= most), key=lambda own: runs[own].seconds)
     ratio = runs[rival].seconds / ours
+    in_cpp = runs[rival].seconds / _seconds_in_cpp(contest.in_cpp) if contest.in_cpp else None
     excess = our_loss / losses[rival] - 1 if losses[rival] else float(our_loss > 0)
     print(
         f"  {ratio:7.2f}x {rival:13}{duration(ours):>9}  loss {excess:+7.1%}  "
-        f"{task}: {contest.shape} {contest.options}",
+        f"{task}: {contest.shape} {contest.options}" + (f" (C++ {in_cpp:.2f}x)" if in_cpp else ""),
         flush=True,
     )
-    return ratio
+    return ratio, in_cpp
 
 
 def summarise(name: str, ratios: list[float]) -> None:
@@ -44,14 +73,18 @@ def summarise(name: str, ratios: list[float]) -> None:
 def sweep(case: Case) -> None:
     seed = int(case.rng.integers(2**32))
     ratios: dict[str, list[float]] = {task: [] for task in TASKS}
+    cpp_ratios: list[float] = []
     with tempfile.TemporaryDirectory() as folder:
         for place, (task, prepare) in enumerate(TASKS.items()):
             for number in range(CASES_A_ROUND * case.rounds):
                 rng = np.random.default_rng([seed, place, number])
-                ratios[task].append(judge(task, prepare(rng, Path(folder))))
+                ratio, in_cpp = judge(task, prepare(rng, Path(folder)))
+                ratios[task].append(ratio)
+                cpp_ratios += [in_cpp] if in_cpp else []
     for task, own in ratios.items():
         summarise(task, own)
     summarise("all", [ratio for own in ratios.values() for ratio in own])
+    summarise("the same in C++", cpp_ratios)
 
 
 def suites(_: Path) -> dict[str, list[Measurement]]:

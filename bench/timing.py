@@ -35,9 +35,18 @@ def with_peak_memory(call: Callable[[], Result]) -> tuple[Result, int]:
     return call(), _status_bytes("VmHWM") - before
 
 
+def _wait_until_idle() -> None:
+    """The last library's threads spin before they sleep, some for a fifth of a second."""
+    for _ in range(50):
+        before = time.process_time()
+        time.sleep(0.02)
+        if time.process_time() - before < 0.002:
+            return
+
+
 def sample(call: Callable[[], Result], window: float = 0.2) -> Timed[Result]:
     """One call, or the median of as many as fit in `window` seconds."""
-    time.sleep(window)  # The last library's threads spin for a while before they sleep.
+    _wait_until_idle()
     times: list[float] = []
     total = 0.0
     while total < window:
@@ -45,6 +54,13 @@ def sample(call: Callable[[], Result], window: float = 0.2) -> Timed[Result]:
         times.append(run.seconds)
         total += run.seconds
     return Timed(statistics.median(times), run.result)
+
+
+def warm_sample(call: Callable[[], Result], window: float) -> Timed[Result]:
+    """Leaves out the first call, which may set a library up, unless that is a small part of it."""
+    _wait_until_idle()
+    first = once(call)
+    return first if first.seconds > 0.5 else sample(call, window)
 
 
 def alternate(calls: Mapping[str, Callable[[], Result]], rounds: int) -> dict[str, Timed[Result]]:

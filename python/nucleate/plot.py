@@ -47,9 +47,9 @@ def clusters(model: Any, X: ArrayLike, ax: Any = None) -> Any:
     """Up to 1,500 rows of `X`, in the plane that keeps their distances best, by cluster."""
     ax = _axes(ax)
     data, distance = model._measured(X)
-    rows, places = _native.project(data, distance)
+    rows, places, keeps_columns = _native.project(data, distance)
     labels = _labels(model, X)[rows]
-    is_plain = distance is not None and distance[0] != "gower" and model.n_features_in_ == 2
+    is_plain = keeps_columns and model.n_features_in_ == 2
     if is_plain:
         places = as_matrix(X, "X")[rows]
     ax.scatter(*places.T, c=_colours(labels), s=14, alpha=0.7, linewidths=0)

@@ -12,7 +12,6 @@ namespace {
 /// Beyond this, a tile of transposed rows leaves the nearest cache.
 constexpr double kMaxLaneCols = 256;
 constexpr double kMaxProductCols = 128;
-constexpr double kCachedWords = 8 << 20;
 
 }  // namespace
 
@@ -55,10 +54,6 @@ std::size_t Costs::row(Method method, std::size_t centers) const {
 Method Costs::for_assignment(bool allow_codes) const {
   const auto total = [&](Method method) {
     auto cycles = static_cast<double>(row(method, centers_));
-    // Rows that outgrow the cache come no faster than this. Their codes are far smaller.
-    if (repeats_ && method != Method::code_panels && rows_ * words_ > kCachedWords) {
-      cycles = std::max(cycles, words_);
-    }
     if (method == Method::lanes) return cycles * std::max(rows_, 16.0);
     if (method == Method::pairs) return cycles * rows_;
     // Over a fit, bounds spare most centres. With few rows to each, though, it ends too soon.
