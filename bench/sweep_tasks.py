@@ -102,7 +102,11 @@ def cosine(rng: np.random.Generator, _: Path) -> Contest:
     calls["nucleate"] = partial(nucleate.KMeans(shape.k, metric="cosine", random_state=0).fit, X)
     units = normalize(X.astype(np.float64))
     return Contest(
-        shape, "", calls, lambda own: loss(units, normalize(own.cluster_centers_), own.labels_) / 2, CppCall("KMeans", X, shape.k, metric="cosine")
+        shape,
+        "",
+        calls,
+        lambda own: loss(units, normalize(own.cluster_centers_), own.labels_) / 2,
+        CppCall("KMeans", X, shape.k, metric="cosine"),
     )
 
 
@@ -118,7 +122,9 @@ def sparse_fit(rng: np.random.Generator, _: Path) -> Contest:
     rows = sparse.csr_matrix(plain(X) * (rng.random(X.shape) < 4 / (shape.cols + 4) ** 0.75))
     kinds = list(estimators().items())[:2]
     calls = {name: partial(own(shape.k, random_state=0).fit, rows) for name, own in kinds}
-    return Contest(shape, "", dict(calls), _fit_loss(rows.toarray()), CppCall("KMeans", rows, shape.k))
+    return Contest(
+        shape, "", dict(calls), _fit_loss(rows.toarray()), CppCall("KMeans", rows, shape.k)
+    )
 
 
 def with_centers(centers: Array, rng: np.random.Generator) -> dict[str, Any]:

@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
 from sklearn.base import clone
 
 from nucleate import _native
-from nucleate._arrays import Labels, as_costs, as_matrix
+from nucleate._arrays import Labels, as_costs, as_rows
 from nucleate._clusterer import Clusterer, Measured
 from nucleate._gpu import on_host
 from nucleate._kmedoids import KMedoids
@@ -27,6 +28,11 @@ def _size(sample_size: int | None) -> int:
     return 0 if sample_size is None else whole_number("sample_size", sample_size, least=3)
 
 
+def _reject_sparse(X: Any) -> None:
+    if sparse.issparse(X):
+        raise TypeError("the scores need dense rows, and X is sparse; pass X.toarray()")
+
+
 def silhouette_score(
     X: ArrayLike,
     labels: ArrayLike,
@@ -41,6 +47,7 @@ def silhouette_score(
     `metric` is any that `KMedoids` takes. It is exact unless `sample_size` is given, which a
     precomputed matrix or a function does not use.
     """
+    _reject_sparse(X)
     data: Measured
     if metric == "precomputed":
         data = as_costs(X, "X"), None
@@ -48,7 +55,7 @@ def silhouette_score(
         # One medoid, taken as given, brings the categories and the ranges.
         data = KMedoids(1, metric=metric, init=[0], max_iter=0).fit(X)._measured(X)
     else:
-        data = as_matrix(X, "X"), (metric, [])
+        data = as_rows(X), (metric, [])
     seed = 0 if sample_size is None else seed_from(random_state)
     settings = settings_from("cpu", n_threads, None)
     return _native.silhouette(
@@ -110,7 +117,9 @@ def choose_k(
     counts = sorted({whole_number("each k", k) for k in ks})
     if not counts:
         raise ValueError("ks is empty")
-    seed = estimator.random_state if isinstance(estimator.random_state, int) else 0
+    _reject_sparse(X)
+    state = estimator.random_state
+    seed = seed_from(state) if isinstance(state, int | np.integer) else 0
     settings = settings_from("cpu", estimator.n_threads, None)
     losses, scores, best = [], [], estimator
     for k in counts:

@@ -152,8 +152,6 @@ class PairScan {
     const MatrixView left = slice(sorted_, rows.begin, rows.size());
     const MatrixView right = slice(sorted_, cols.begin, cols.size());
     const Execution alone{"cpu", 1};
-    if (distance_.metric == Metric::cosine)
-      return transform(left, right, out, alone, Metric::cosine);
     if (distance_.metric == Metric::sqeuclidean) {
       transform(left, right, out, alone);
       for (T& distance : out) distance *= distance;
@@ -195,11 +193,18 @@ double silhouette_score(MatrixView points, std::span<const std::int32_t> labels,
   const OnHost on_host(points);
   points = on_host;
   const Metric metric = options.distance.metric;
+  Matrix copy;
+  points = plain_if_small(points, options.execution.max_memory, copy);
   check_points(points, metric, /*is_fit=*/true, workers);
   Distance distance =
       options.distance.ranges.empty() ? fit_distance(points, metric, {}) : options.distance;
   const Members members(labels, points.rows(), options.sample_size, options.seed);
   Matrix sorted = gather_rows(points, members.rows);
+  // Distances between floats, and their squares, can need a double's range.
+  const auto [smallest, largest] = magnitudes_of(sorted, workers);
+  const bool is_extreme = smallest < 0x1p-30 || largest > 0x1p40;
+  if (is_extreme && metric != Metric::cosine)
+    return PairScan<double>(sorted, distance, members, workers).run();
   return with_element_type(points.type(), [&]<class T>(T) {
     // 1 - cos is half the squared distance between unit rows, and a silhouette has no scale.
     if (metric == Metric::cosine && normalise_rows<T>(sorted))

@@ -3,6 +3,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 from scipy.spatial.distance import cdist, pdist
 from sklearn import metrics
 
@@ -26,6 +27,28 @@ def test_the_silhouette_is_scikit_learns(rng, metric, n, k):
     assert silhouette_score(X, labels, metric, n_threads=3) == found
     assert silhouette_score(X.astype("f4"), labels, metric) == pytest.approx(expected, abs=1e-6)
     assert silhouette_score(pdist(X, metric), labels, "precomputed") == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+def test_a_row_of_zeros_is_at_cosine_distance_one(rng, dtype):
+    X, labels = rng.normal(size=(300, 3)).astype(dtype), np.arange(300) % 3
+    X[::7] = 0
+    expected = metrics.silhouette_score(X.astype("f8"), labels, metric="cosine")
+    assert silhouette_score(X, labels, "cosine") == pytest.approx(expected, abs=1e-6)
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "sqeuclidean", "cityblock", "chebyshev", "cosine"])
+@pytest.mark.parametrize("scale", [2.0**-100, 2.0**100, 2.0**124])
+def test_the_silhouette_of_floats_has_no_scale(blobs, metric, scale):
+    X, labels = blobs.astype("f4"), np.arange(600) % 4
+    X -= X.mean(axis=0)
+    expected = silhouette_score(X, labels, metric)
+    assert silhouette_score(X * np.float32(scale), labels, metric) == pytest.approx(expected)
+
+
+def test_sparse_rows_are_refused_before_any_fit():
+    with pytest.raises(TypeError, match="toarray"):
+        choose_k(KMeans(), sparse.eye(2, format="csr"), [5])
 
 
 def test_the_silhouette_far_from_the_origin_and_with_any_labels():
