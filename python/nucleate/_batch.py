@@ -84,7 +84,7 @@ def kmeans_batch(
         settings_from(following(X, device), n_threads, max_memory),
     )
     centers, labels, inertia, n_iter, stop_reason, _, n_empty = zip(*fits, strict=True)
-    if short := np.flatnonzero(n_empty).tolist():
+    if size_max is None and (short := np.flatnonzero(n_empty).tolist()):
         warnings.warn(
             f"{len(short)} of the problems have empty clusters, first of all problem {short[0]}. "
             "They may have too few distinct rows.",
