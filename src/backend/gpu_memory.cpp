@@ -2,6 +2,8 @@
 
 #include "backend/cuda/card.hpp"
 #include "backend/cuda/loader.hpp"
+#include "backend/cuda/resident.hpp"
+#include "core/typed_rows.hpp"
 #include "core/validation.hpp"
 
 namespace nucleate {
@@ -29,17 +31,12 @@ OnHost::OnHost(MatrixView points, bool stays) : view_(points) {
   if (stays || points.rows() == 0) return;
   check_shape(points, kPointsName);
   const int gpu = *points.gpu();
-  const std::size_t row_bytes = points.cols() * size_of(points.type());
+  const std::size_t row_bytes = row_bytes_of(points);
   std::shared_ptr<void> packed;
   if (points.stride() != points.cols()) {
     packed = allocate_on_gpu(gpu, points.rows() * row_bytes);
     const auto queue = cuda::driver().open(gpu);
-    queue->launch(cuda::Gather{points.data(),
-                               points.stride() * size_of(points.type()) / 4,
-                               row_bytes / 4,
-                               {},
-                               packed.get()},
-                  points.rows());
+    queue->launch(cuda::gather_of(points, {}, packed.get()), points.rows());
     queue->finish();
   }
   view_ = copy_ = Matrix(points.type(), points.rows(), points.cols());

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <new>
 
 #include "core/arithmetic.hpp"
 #include "core/errors.hpp"
@@ -74,6 +75,7 @@ std::shared_ptr<void> guarded(std::size_t bytes) {
   const std::size_t size = round_up(bytes, page) + page;
   auto* mapping = static_cast<char*>(
       mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  if (mapping == MAP_FAILED) throw std::bad_alloc();
   mprotect(mapping + size - page, page, PROT_NONE);
   return {mapping + size - page - bytes, [=](void*) { munmap(mapping, size); }};
 }

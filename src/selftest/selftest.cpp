@@ -73,10 +73,12 @@ class Trial {
   }
 
   bool medoids(MatrixView points, Metric metric, std::size_t k, std::uint64_t seed) const {
+    // At lower efforts, small swap searches stay on the host.
+    const bool is_high = seed % 4 == 1 && points.rows() < 200;
     KMedoidsOptions options{.n_clusters = k,
                             .metric = metric,
                             .method = seed % 2 == 0 ? MedoidMethod::alternate : MedoidMethod::swap,
-                            .effort = Effort::low,
+                            .effort = is_high ? Effort::high : Effort::low,
                             .max_iter = 3,
                             .seed = seed,
                             .execution = reference_};

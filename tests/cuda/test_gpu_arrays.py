@@ -64,9 +64,10 @@ def test_the_default_searches_only_on_short_rows(rng, to_gpu, d, algorithm, size
 
 
 def test_top_centres_come_back_on_the_gpu(rng, to_gpu, to_host):
-    X = rng.random((50, 5))
-    found = map(to_host, nucleate.assign(to_gpu(X), X[:9], 3))
-    np.testing.assert_array_equal(list(found), nucleate.assign(X, X[:9], 3))
+    X = rng.random((50, 5), dtype="f4")
+    ours, expected = (nucleate.assign(to(X), X[:9], 3) for to in (to_gpu, np.asarray))
+    np.testing.assert_array_equal(to_host(ours[0]), expected[0])
+    np.testing.assert_allclose(to_host(ours[1]), expected[1], rtol=1e-7)  # JAX narrows them.
 
 
 def test_functions_take_gpu_arrays(rng, to_gpu, to_host):

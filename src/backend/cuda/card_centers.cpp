@@ -18,7 +18,7 @@ CardCenters::CardCenters(Card& card, const Job& job, const SumFormat& format)
       job_(job),
       drift_(card.array<double>(job.n_clusters)),
       moved_(card.array<std::uint32_t>(job.n_clusters)),
-      moves_(card.array<CenterMove>(job.n_clusters)),
+      moves_(card.zeros<CenterMove>(job.n_clusters)),  // Their padding comes down too.
       host_moves_(job.n_clusters),
       counter_(card.array<Counter>(1)),
       layout_(format.layout()),

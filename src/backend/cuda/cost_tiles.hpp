@@ -20,7 +20,6 @@ class CostTiles {
 
   static constexpr std::size_t kBytesPerPair = 24;
   std::size_t most_pairs() const { return most_pairs_; }
-  std::size_t most_rows() const { return most_rows_; }
   std::size_t most_sites() const {
     return std::min(most_rows_, most_pairs_ / kProductPadding / kProductPadding * kProductPadding);
   }

@@ -25,11 +25,17 @@ Rows rows_in_place(MatrixView on_card) {
   return {on_card.data(), on_card.stride(), on_card.cols(), on_card.type() == ElementType::float64};
 }
 
+Gather gather_of(MatrixView on_card, Picks picks, void* to) {
+  constexpr std::size_t kWord = 4;
+  return {on_card.data(), on_card.stride() * size_of(on_card.type()) / kWord,
+          row_bytes_of(on_card) / kWord, picks, to};
+}
+
 Resident::Resident(Card& card, MatrixView points) {
   if (exists(card, points)) {
     memory_ = latest.memory.lock();
   } else {
-    memory_ = allocate(card.index(), points.rows() * points.cols() * size_of(points.type()));
+    memory_ = allocate(card.index(), points.rows() * row_bytes_of(points));
     upload_rows(card, memory_.get(), points);
     latest = {key_of(card, points), memory_};
   }
@@ -41,7 +47,7 @@ bool Resident::exists(const Card& card, MatrixView points) {
 }
 
 void upload_rows(Card& card, void* to, MatrixView points) {
-  card.upload(to, points.rows(), points.cols() * size_of(points.type()),
+  card.upload(to, points.rows(), row_bytes_of(points),
               [&](std::size_t row) { return fetch_row(points, row); });
 }
 

@@ -7,6 +7,8 @@ namespace nucleate::cuda {
 
 /// Rows that are on a card already, where they lie.
 Rows rows_in_place(MatrixView on_card);
+/// The kernel that puts some of them side by side.
+Gather gather_of(MatrixView on_card, Picks picks, void* to);
 
 /// A copy of the host's rows on the card. Sessions of one call that live at the same time share it.
 class Resident {

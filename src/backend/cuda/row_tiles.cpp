@@ -11,10 +11,7 @@
 namespace nucleate::cuda {
 
 RowTiles::RowTiles(Card& card, const Job& job, std::size_t other_bytes)
-    : card_(card),
-      job_(job),
-      row_bytes_(job.points.cols() * size_of(job.points.type())),
-      tile_rows_(job.points.rows()) {
+    : card_(card), job_(job), row_bytes_(row_bytes_of(job.points)), tile_rows_(job.points.rows()) {
   check_fits_kernels(job.points.rows(), job.points.cols());
   place(other_bytes + job.held_bytes);
   magnitudes_ = whole_ ? find_magnitudes() : magnitudes_of(job.points, card.workers());
@@ -105,12 +102,7 @@ Matrix RowTiles::gather(std::span<const std::size_t> rows) {
   const Array<std::uint32_t> list =
       card_.copy_of<std::uint32_t>(std::vector<std::uint32_t>(rows.begin(), rows.end()));
   const Array<std::byte> packed = card_.array<std::byte>(rows.size() * row_bytes_);
-  card_.queue().launch(Gather{points.data(),
-                              points.stride() * size_of(points.type()) / 4,
-                              row_bytes_ / 4,
-                              {list.data()},
-                              packed.data()},
-                       rows.size());
+  card_.queue().launch(gather_of(points, {list.data()}, packed.data()), rows.size());
   card_.copy(static_cast<std::byte*>(gathered.data()), packed.data(), rows.size() * row_bytes_);
   return gathered;
 }

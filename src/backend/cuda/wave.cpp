@@ -10,7 +10,6 @@
 #include "core/typed_rows.hpp"
 
 namespace nucleate::cuda {
-namespace {}  // namespace
 
 /// The card's part of one problem's session.
 class Wave::Member final : public cpu::Offload {
