@@ -115,12 +115,8 @@ void add_kmeans_options(CLI::App& app, KMeansCommand& command) {
   add_number(app, "--n-init", options.n_init, 1,
              "Runs to keep the best of (default: 1; 10 if random)");
   add_stop_options(app, options.max_iter, options.tol);
-  const auto set_algorithm = [&](const std::string& name) {
-    options.algorithm = name == "auto" ? Algorithm::automatic : Algorithm::lloyd;
-  };
-  app.add_option_function<std::string>("--algorithm", set_algorithm,
-                                       "auto is the quickest way to a low loss")
-      ->check(CLI::IsMember({"auto", "lloyd", "elkan"}))
+  add_name(app, "--algorithm", options.algorithm, algorithm_named,
+           "auto, the quickest way to a low loss, or lloyd")
       ->default_str("auto");
   add_name(app, "--effort", options.effort, effort_named,
            "How long auto searches: low, medium or high")
@@ -130,11 +126,8 @@ void add_kmeans_options(CLI::App& app, KMeansCommand& command) {
       ->default_str("euclidean");
   add_number(app, "--size-min", options.size_min, 0, "Fewest rows in a cluster");
   add_number(app, "--size-max", options.size_max, 1, "Most rows in a cluster (default: no limit)");
-  const auto set_empty = [&](const std::string& name) {
-    options.empty_clusters = name == "keep" ? EmptyClusters::keep : EmptyClusters::relocate;
-  };
-  app.add_option_function<std::string>("--empty-clusters", set_empty, "What an empty cluster does")
-      ->check(CLI::IsMember({"relocate", "keep"}))
+  add_name(app, "--empty-clusters", options.empty_clusters, empty_clusters_named,
+           "What an empty cluster does: relocate or keep")
       ->default_str("relocate");
 }
 

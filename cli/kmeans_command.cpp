@@ -1,4 +1,3 @@
-#include "core/errors.hpp"
 #include "fit.hpp"
 #include "io/input.hpp"
 
@@ -9,14 +8,14 @@ Json parameters_of(const KMeansOptions& options) {
   const auto count_or = [](std::size_t count, const Json& otherwise) {
     return count == 0 ? otherwise : Json(count);
   };
-  return {{"init", options.init == Init::random ? "random" : "k-means++"},
+  return {{"init", to_string(options.init)},
           {"n_init", count_or(options.n_init, "auto")},
           {"max_iter", options.max_iter},
           {"tol", options.tol},
-          {"algorithm", options.algorithm == Algorithm::lloyd ? "lloyd" : "auto"},
+          {"algorithm", to_string(options.algorithm)},
           {"effort", to_string(options.effort)},
           {"metric", to_string(options.metric)},
-          {"empty_clusters", options.empty_clusters == EmptyClusters::keep ? "keep" : "relocate"},
+          {"empty_clusters", to_string(options.empty_clusters)},
           {"size_min", count_or(options.size_min, nullptr)},
           {"size_max", count_or(options.size_max, nullptr)}};
 }

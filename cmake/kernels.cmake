@@ -3,8 +3,8 @@
 function(nucleate_add_kernels name header)
   set(folder ${PROJECT_SOURCE_DIR}/src/backend/cpu/kernels)
   set(screens ${folder}/screens.cpp ${folder}/cost_screens.cpp)
-  add_library(nucleate_${name} OBJECT ${folder}/boxes.cpp ${folder}/cost_tables.cpp
-    ${folder}/exact.cpp ${folder}/sketches.cpp ${screens})
+  add_library(nucleate_${name} OBJECT ${folder}/boxes.cpp ${folder}/exact.cpp ${folder}/sketches.cpp
+    ${folder}/swap_losses.cpp ${folder}/term_tiles.cpp ${screens})
   target_include_directories(nucleate_${name} PRIVATE
     ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
   target_compile_definitions(nucleate_${name} PRIVATE

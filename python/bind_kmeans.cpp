@@ -5,26 +5,26 @@
 namespace nucleate {
 namespace {
 
-/// n_clusters, whether the start is random, n_init, max_iter, tol, the seed, whether to keep to
-/// Lloyd, whether empty clusters keep their centres, the effort, the metric and the size limits.
-using KMeansTuple = std::tuple<std::size_t, bool, std::size_t, std::size_t, double, std::uint64_t,
-                               bool, bool, std::string, std::string, std::size_t, std::size_t>;
+/// The options in the order of `options_of`'s names for them.
+using KMeansTuple =
+    std::tuple<std::size_t, std::string, std::size_t, std::size_t, double, std::uint64_t,
+               std::string, std::string, std::string, std::string, std::size_t, std::size_t>;
 
 KMeansOptions options_of(const WeightArray& weights, const std::optional<Array>& centers,
                          const KMeansTuple& given, const Settings& settings) {
-  const auto& [n_clusters, random_init, n_init, max_iter, tol, seed, lloyd, keep_empty, effort,
+  const auto& [n_clusters, init, n_init, max_iter, tol, seed, algorithm, empty_clusters, effort,
                metric, size_min, size_max] = given;
   return {.n_clusters = n_clusters,
-          .init = random_init ? Init::random : Init::kmeans_plus_plus,
+          .init = init_named(init),
           .initial_centers = centers ? std::optional(view_of(*centers)) : std::nullopt,
           .n_init = n_init,
           .max_iter = max_iter,
           .tol = tol,
           .seed = seed,
-          .algorithm = lloyd ? Algorithm::lloyd : Algorithm::automatic,
+          .algorithm = algorithm_named(algorithm),
           .effort = effort_named(effort),
           .metric = metric_named(metric),
-          .empty_clusters = keep_empty ? EmptyClusters::keep : EmptyClusters::relocate,
+          .empty_clusters = empty_clusters_named(empty_clusters),
           .size_min = size_min,
           .size_max = size_max,
           .weights = span_of(weights),

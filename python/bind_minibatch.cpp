@@ -6,7 +6,7 @@ namespace {
 /// n_clusters, whether the start is random, n_init, init_size, batch_size, max_iter, tol,
 /// max_no_improvement, reassignment_ratio, compute_labels and the seed.
 using MiniBatchTuple =
-    std::tuple<std::size_t, bool, std::size_t, std::size_t, std::size_t, std::size_t, double,
+    std::tuple<std::size_t, std::string, std::size_t, std::size_t, std::size_t, std::size_t, double,
                std::optional<std::size_t>, double, bool, std::uint64_t>;
 /// The centres, their counts and the steps so far.
 using State = std::tuple<Array, std::vector<double>, std::size_t>;
@@ -15,11 +15,11 @@ nb::tuple py_minibatch(const Points& points, const WeightArray& weights,
                        const std::optional<Array>& centers, const MiniBatchTuple& given,
                        bool is_partial, const std::optional<State>& state,
                        const Settings& settings) {
-  const auto& [n_clusters, random_init, n_init, init_size, batch_size, max_iter, tol, patience,
+  const auto& [n_clusters, init, n_init, init_size, batch_size, max_iter, tol, patience,
                reassignment_ratio, compute_labels, seed] = given;
   const MiniBatchOptions options{
       .n_clusters = n_clusters,
-      .init = random_init ? Init::random : Init::kmeans_plus_plus,
+      .init = init_named(init),
       .initial_centers = centers ? std::optional(view_of(*centers)) : std::nullopt,
       .n_init = n_init,
       .init_size = init_size,

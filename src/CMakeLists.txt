@@ -77,6 +77,7 @@ add_library(nucleate STATIC
   checkpoint/checkpoint.cpp
   core/buffer.cpp
   core/cluster_sums.cpp
+  core/cost_matrix.cpp
   core/cpu_allowance.cpp
   core/exact_sum.cpp
   core/mass.cpp
@@ -127,6 +128,8 @@ add_library(nucleate STATIC
   kmeans/unit_rows.cpp
   kmedoids/alternate.cpp
   kmedoids/build.cpp
+  kmedoids/cost_survey.cpp
+  kmedoids/engine.cpp
   kmedoids/guests.cpp
   kmedoids/kmedoids.cpp
   kmedoids/labeller.cpp

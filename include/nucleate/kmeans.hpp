@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "nucleate/communicator.hpp"
@@ -31,6 +32,14 @@ enum class EmptyClusters {
   relocate,  ///< Take the row that is farthest from its centre.
   keep,      ///< Leave the centre where it is.
 };
+
+std::string_view to_string(Algorithm algorithm);
+std::string_view to_string(Init init);
+std::string_view to_string(EmptyClusters rule);
+// These reject an unknown name, listing the known ones.
+Algorithm algorithm_named(std::string_view name);
+Init init_named(std::string_view name);
+EmptyClusters empty_clusters_named(std::string_view name);
 
 struct KMeansOptions {
   std::size_t n_clusters = 8;

@@ -15,7 +15,6 @@ from nucleate._parameters import (
     RandomState,
     count_or_auto,
     generator_of,
-    one_of,
     progress_line,
     real_number,
     seed_from,
@@ -146,8 +145,7 @@ class MiniBatchKMeans(MeansClusterer):
         patience = self.max_no_improvement
         return (
             whole_number("n_clusters", self.n_clusters),
-            isinstance(self.init, str)
-            and one_of("init", self.init, "k-means++", "random") == "random",
+            self.init if isinstance(self.init, str) else "k-means++",
             count_or_auto("n_init", self.n_init),
             0 if self.init_size is None else whole_number("init_size", self.init_size),
             whole_number("batch_size", self.batch_size),

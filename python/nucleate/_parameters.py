@@ -12,7 +12,7 @@ from sklearn.utils import check_random_state
 
 ShowBar = Callable[[str], None]
 Settings = tuple[str, int, int, ShowBar | None, bool]
-KMeansOptions = tuple[int, bool, int, int, float, int, bool, bool, str, str, int, int]
+KMeansOptions = tuple[int, str, int, int, float, int, str, str, str, str, int, int]
 RandomState = int | np.random.RandomState | np.random.Generator | None
 
 
@@ -85,13 +85,13 @@ def kmeans_options(
     is_seeded = isinstance(init, str)
     return (
         whole_number("n_clusters", n_clusters),
-        is_seeded and one_of("init", init, "k-means++", "random") == "random",
+        init if is_seeded else "k-means++",
         count_or_auto("n_init", n_init),
         whole_number("max_iter", max_iter),
         real_number("tol", tol),
         seed_from(random_state) if is_seeded else 0,
-        one_of("algorithm", algorithm, "auto", "lloyd", "elkan") != "auto",
-        one_of("empty_clusters", empty_clusters, "relocate", "keep") == "keep",
+        name_of("algorithm", algorithm),
+        name_of("empty_clusters", empty_clusters),
         name_of("effort", effort),
         name_of("metric", metric),
         0 if size_min is None else whole_number("size_min", size_min, least=0),

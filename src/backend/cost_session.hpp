@@ -2,12 +2,10 @@
 // the algorithms decide on exact costs alone: so all back ends give the same bytes.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <memory>
-#include <numeric>
 #include <span>
 #include <string_view>
 #include <variant>
@@ -43,14 +41,6 @@ struct Nearest {
   std::vector<std::int32_t> slots;
   std::vector<double> costs;
 };
-
-/// The places in a list, in the order of their sites.
-inline std::vector<Index> slots_by_site(Indices sites) {
-  std::vector<Index> slots(sites.size());
-  std::ranges::iota(slots, 0);
-  std::ranges::sort(slots, {}, [&](Index slot) { return sites[slot]; });
-  return slots;
-}
 
 /// Is given pairs with their costs, in no fixed order. Calls never overlap.
 using PairSink = std::function<void(Indices clients, Indices sites, const double* costs)>;

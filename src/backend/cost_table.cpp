@@ -2,14 +2,15 @@
 
 #include <numeric>
 
-#include "backend/cpu/kernels/cost_kernels.hpp"
 #include "core/arithmetic.hpp"
 
 namespace nucleate {
 namespace {
 
-static_assert(CostTable::kBlock == cpu::kSwapBlock);
-constexpr std::size_t kLargestTileSide = 128;
+/// Few or slow costs need small tiles, to keep the threads busy and to notice a cancellation.
+std::size_t tile_side(const CostSource& source) {
+  return source.clients() < 512 || source.cycles() > 4096 ? 48 : 128;
+}
 
 }  // namespace
 
@@ -17,21 +18,20 @@ std::size_t CostTable::least_bytes(std::size_t clients, std::size_t slots) {
   return clients * sizeof(Index) + (clients + slots) * kBlock * sizeof(double);
 }
 
-CostTable::CostTable(const CostSource& source, const cpu::CostKernels& kernels,
-                     MemoryBudget& budget, Workers& workers)
-    : source_(source), kernels_(kernels), indices_(source.clients()) {
+CostTable::CostTable(const CostSource& source, WeighSwaps weigh_swaps, MemoryBudget& budget,
+                     Workers& workers)
+    : source_(source), weigh_swaps_(weigh_swaps), indices_(source.clients()) {
   std::ranges::iota(indices_, 0);
   const std::size_t all = round_up(indices_.size(), kBlock) * indices_.size();
   lease_ =
-      budget.take((all + workers.count() * kLargestTileSide * kLargestTileSide) * sizeof(double));
+      budget.take((all + workers.count() * tile_side(source) * tile_side(source)) * sizeof(double));
   costs_ = Buffer<double>(holds_all() ? all : kBlock * indices_.size());
   if (holds_all()) fill_all(workers);
 }
 
 void CostTable::fill_all(Workers& workers) {
   workers.report({"measuring"});
-  // Enough tiles to keep the threads busy.
-  const std::size_t side = indices_.size() < 4 * kLargestTileSide ? 48 : kLargestTileSide;
+  const std::size_t side = tile_side(source_);
   const std::size_t runs = ceil_div(indices_.size(), side);
   const bool mirrors = source_.is_symmetric();
   std::vector<std::pair<Indices, Indices>> tiles;
@@ -45,6 +45,7 @@ void CostTable::fill_all(Workers& workers) {
     for (const auto [clients, sites] : std::span(tiles).subspan(range.begin, range.size())) {
       source_.all_costs(clients, sites, tile.data());
       keep(clients, sites, tile.data(), mirrors && clients.front() != sites.front());
+      workers.poll();
     }
   });
 }
@@ -94,15 +95,15 @@ CostTable::Swaps CostTable::weigh(std::size_t index, const TwoCheapest& cheapest
                                   const Weights& weights) {
   extras_.resize(slots * kBlock);
   Swaps swaps;
-  kernels_.weigh_swaps({.costs = block(index),
-                        .clients = indices_.size(),
-                        .weights = weights.data(),
-                        .firsts = cheapest.firsts.data(),
-                        .seconds = cheapest.seconds.data(),
-                        .slots = cheapest.slots.data(),
-                        .slot_count = slots,
-                        .extras = extras_.data()},
-                       swaps.losses.data(), swaps.slots.data());
+  weigh_swaps_({.costs = block(index),
+                .clients = indices_.size(),
+                .weights = weights.data(),
+                .firsts = cheapest.firsts.data(),
+                .seconds = cheapest.seconds.data(),
+                .slots = cheapest.slots.data(),
+                .slot_count = slots,
+                .extras = extras_.data()},
+               swaps.losses.data(), swaps.slots.data());
   return swaps;
 }
 

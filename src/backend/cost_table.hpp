@@ -6,15 +6,13 @@
 #include <vector>
 
 #include "backend/sources/cost_source.hpp"
+#include "backend/swap_block.hpp"
 #include "core/buffer.hpp"
 #include "core/memory_budget.hpp"
 #include "core/weights.hpp"
 #include "core/workers.hpp"
 
 namespace nucleate {
-namespace cpu {
-struct CostKernels;
-}
 
 /// For each client, the weighted costs of its two cheapest open sites, and the slot of the first.
 struct TwoCheapest {
@@ -28,7 +26,7 @@ struct TwoCheapest {
 class CostTable {
  public:
   /// Sites lie in blocks of this many, client by client.
-  static constexpr std::size_t kBlock = 16;
+  static constexpr std::size_t kBlock = kSwapBlock;
 
   /// For each site of a block, the slot that it had best take, and the loss after that.
   struct Swaps {
@@ -46,10 +44,10 @@ class CostTable {
   static std::size_t least_bytes(std::size_t clients, std::size_t slots);
 
   /// The clients are the sites.
-  CostTable(const CostSource& source, const cpu::CostKernels& kernels, MemoryBudget& budget,
+  CostTable(const CostSource& source, WeighSwaps weigh_swaps, MemoryBudget& budget,
             Workers& workers);
 
-  /// Then it has also checked them all.
+  /// Whether the costs are stored. If so, all have been read and checked.
   bool holds_all() const { return lease_ != nullptr; }
 
   Column column(Index site) { return {block(site / kBlock) + site % kBlock}; }
@@ -59,7 +57,7 @@ class CostTable {
     return holds_all() ? costs_[offset(client, site)] : source_.cost(client, site);
   }
 
-  /// Each loss is a sum of one term for each client, in their order.
+  /// For the block of that index, with `slots` open sites. Losses add up in the clients' order.
   Swaps weigh(std::size_t index, const TwoCheapest& cheapest, std::size_t slots,
               const Weights& weights);
 
@@ -74,7 +72,7 @@ class CostTable {
   void keep(Indices clients, Indices sites, const double* tile, bool mirrors);
 
   const CostSource& source_;
-  const cpu::CostKernels& kernels_;
+  WeighSwaps weigh_swaps_;
   std::vector<Index> indices_;
   MemoryBudget::Lease lease_;
   Buffer<double> costs_;

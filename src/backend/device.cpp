@@ -38,6 +38,15 @@ Device device_named(std::string_view name, MatrixView points) {
          "'; use 'auto', 'cpu', 'cuda', 'ascend' or one such as 'cuda:1'");
 }
 
+std::string device_in_turn(const std::string& name, MatrixView points, std::size_t place) {
+  if (name != "ascend" && (name != "cuda" || points.gpu())) return name;
+  std::vector<DeviceInfo> usable = devices();
+  std::erase_if(usable, [&](const DeviceInfo& device) {
+    return !device.is_usable || !device.name.starts_with(name);
+  });
+  return usable.empty() ? name : usable[place % usable.size()].name;
+}
+
 void check_device(const Device& device) {
   if (device.kind == Device::Kind::cuda) cuda::check_card(device.index);
   if (device.kind == Device::Kind::ascend) ascend::usable_npu(device.index);

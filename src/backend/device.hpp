@@ -1,6 +1,7 @@
 // What the name in `Execution::device` stands for.
 #pragma once
 
+#include <string>
 #include <string_view>
 
 #include "nucleate/matrix.hpp"
@@ -26,6 +27,8 @@ struct Device {
 
 /// Rejects an unknown name. "auto", and "cuda" with no number, follow the rows to their card.
 Device device_named(std::string_view name, MatrixView points = {});
+/// Deals a host's accelerators out to its ranks, if `name` leaves the choice open.
+std::string device_in_turn(const std::string& name, MatrixView points, std::size_t place);
 /// Throws std::runtime_error with the reason if it cannot be used.
 void check_device(const Device& device);
 

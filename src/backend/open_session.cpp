@@ -18,7 +18,6 @@ namespace {
 /// Null for the reference. Other devices leave some steps to the CPU.
 const cpu::Kernels* kernels_for(const Device& device) {
   if (device.kind == Device::Kind::reference) return nullptr;
-  if (device.instruction_set.empty()) return cpu::usable_kernels().front();
   return &cpu::kernels_named(device.instruction_set);
 }
 
@@ -52,8 +51,9 @@ MemoryNeeds cost_session_needs(const CostInput& input, std::size_t clients, std:
 
 CostTable open_cost_table(const CostJob& job, const CostSession& session, Workers& workers) {
   const cpu::Kernels* kernels = kernels_for(device_named(job.device));
+  // The reference has no loop of its own for this, and takes the plainest set's.
   if (kernels == nullptr) kernels = cpu::usable_kernels().back();
-  return {session.source(), *kernels->costs, job.budget, workers};
+  return {session.source(), kernels->costs->weigh_swaps, job.budget, workers};
 }
 
 std::unique_ptr<CostSession> open_cost_session(const CostJob& job, Workers& workers) {

@@ -47,8 +47,10 @@ PlainCostSession::PlainCostSession(std::unique_ptr<CostSource> source, std::stri
 }
 
 Nearest PlainCostSession::nearest(Indices clients, Indices sites, std::size_t depth) {
-  // In their own order, which the hardware can prefetch.
-  const std::vector<Index> slots = slots_by_site(sites);
+  std::vector<Index> slots(sites.size());
+  std::ranges::iota(slots, 0);
+  // In their own order, which the hardware can prefetch. A few clients would not repay the sorting.
+  if (clients.size() >= 16) std::ranges::sort(slots, {}, [&](Index slot) { return sites[slot]; });
   std::vector<Index> sorted(sites.size());
   std::ranges::transform(slots, sorted.begin(), [&](Index slot) { return sites[slot]; });
   Nearest nearest = NearestFew::blank(clients.size(), depth);

@@ -134,7 +134,7 @@ class Session {
 /// For back ends: a query's centres are checked when they come.
 void check_centers(const Job& job, MatrixView centers);
 
-/// `device` is as in `Execution`. The workers must outlive the session.
+/// `name` is a device, as in `Execution`. The workers must outlive the session.
 std::unique_ptr<Session> open_session(const Job& job, std::string_view name, Workers& workers);
 
 }  // namespace nucleate

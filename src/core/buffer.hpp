@@ -47,7 +47,7 @@ class Buffer {
   std::unique_ptr<T, Release> values_;
 };
 
-/// For results, which users receive as vectors.
+/// A filled vector, on huge pages.
 template <class T>
 std::vector<T> large_vector(std::size_t size, T value) {
   std::vector<T> values;

@@ -19,6 +19,8 @@ inline constexpr std::size_t kMaxSeedBatch = 1024;
 inline constexpr double kMaxValue = 1e120;
 /// No finite cost in a matrix may exceed this.
 inline constexpr double kMaxCost = 1e250;
+/// Below this, weighted costs near underflow, and swap search cannot scale them.
+inline constexpr double kLeastSearchedLoss = 1e-245;
 /// As `kMaxValue`, for weights.
 inline constexpr double kMaxWeight = 1e40;
 /// Smaller weights count as zero, since their products with values could underflow.

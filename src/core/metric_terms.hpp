@@ -63,17 +63,17 @@ NUCLEATE_ANY_DEVICE static constexpr bool has_counts(Term term) {
 inline constexpr std::size_t kTermPanel = 8;
 
 /// All pairs of some clients and sites. Both lie in panels of `kTermPanel` rows, times their
-/// factors and column by column. The columns go by the reference's lanes, in the order that it
-/// joins those.
+/// factors and column by column: first all the columns of one of the reference's lanes, then those
+/// of the next that its tree joins.
 struct TermTile {
   const double* clients;
   std::size_t client_count;
   const double* sites;
   std::size_t site_count;
-  std::size_t lanes;  ///< A power of two. The reference's others are empty.
-  const std::size_t* lane_ends;
+  std::size_t lanes;             ///< A power of two. The reference's others are empty.
+  const std::size_t* lane_ends;  ///< Where each one's columns end.
   const double* column_factors;
-  bool takes_roots;
+  bool takes_roots;  ///< Of the sums.
   // Client by client, with room for whole panels each way.
   double* sums;
   double* counts;

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "core/errors.hpp"
+#include "nucleate/kmeans.hpp"
 #include "nucleate/kmedoids.hpp"
 #include "nucleate/subcluster.hpp"
 
@@ -36,9 +37,17 @@ constexpr Name<MedoidMethod> kMethods[] = {{"auto", MedoidMethod::automatic},
                                            {"pam", MedoidMethod::swap},
                                            {"fasterpam", MedoidMethod::swap}};
 
-constexpr Name<MedoidInit> kInits[] = {{"k-medoids++", MedoidInit::kmedoids_plus_plus},
-                                       {"random", MedoidInit::random},
-                                       {"build", MedoidInit::build}};
+constexpr Name<MedoidInit> kMedoidInits[] = {{"k-medoids++", MedoidInit::kmedoids_plus_plus},
+                                             {"random", MedoidInit::random},
+                                             {"build", MedoidInit::build}};
+
+constexpr Name<Init> kInits[] = {{"k-means++", Init::kmeans_plus_plus}, {"random", Init::random}};
+
+constexpr Name<Algorithm> kAlgorithms[] = {
+    {"auto", Algorithm::automatic}, {"lloyd", Algorithm::lloyd}, {"elkan", Algorithm::lloyd}};
+
+constexpr Name<EmptyClusters> kEmptyRules[] = {{"relocate", EmptyClusters::relocate},
+                                               {"keep", EmptyClusters::keep}};
 
 constexpr Name<Effort> kEfforts[] = {
     {"low", Effort::low}, {"medium", Effort::medium}, {"high", Effort::high}};
@@ -71,7 +80,10 @@ Value value_of(const Name<Value> (&names)[Count], std::string_view what, std::st
 std::string_view to_string(StopReason reason) { return name_of(kStopReasons, reason); }
 std::string_view to_string(Metric metric) { return name_of(kMetrics, metric); }
 std::string_view to_string(MedoidMethod method) { return name_of(kMethods, method); }
-std::string_view to_string(MedoidInit init) { return name_of(kInits, init); }
+std::string_view to_string(MedoidInit init) { return name_of(kMedoidInits, init); }
+std::string_view to_string(Init init) { return name_of(kInits, init); }
+std::string_view to_string(Algorithm algorithm) { return name_of(kAlgorithms, algorithm); }
+std::string_view to_string(EmptyClusters rule) { return name_of(kEmptyRules, rule); }
 std::string_view to_string(Effort effort) { return name_of(kEfforts, effort); }
 std::string_view to_string(Scheme scheme) { return name_of(kSchemes, scheme); }
 
@@ -82,7 +94,14 @@ Metric metric_named(std::string_view name) { return value_of(kMetrics, "metric",
 MedoidMethod medoid_method_named(std::string_view name) {
   return value_of(kMethods, "method", name);
 }
-MedoidInit medoid_init_named(std::string_view name) { return value_of(kInits, "init", name); }
+MedoidInit medoid_init_named(std::string_view name) { return value_of(kMedoidInits, "init", name); }
+Init init_named(std::string_view name) { return value_of(kInits, "init", name); }
+Algorithm algorithm_named(std::string_view name) {
+  return value_of(kAlgorithms, "algorithm", name);
+}
+EmptyClusters empty_clusters_named(std::string_view name) {
+  return value_of(kEmptyRules, "empty_clusters", name);
+}
 Effort effort_named(std::string_view name) { return value_of(kEfforts, "effort", name); }
 Scheme scheme_named(std::string_view name) { return value_of(kSchemes, "scheme", name); }
 Metric landmark_metric_named(std::string_view name) {

@@ -85,6 +85,11 @@ void check_output_size(std::size_t size, std::size_t rows, std::size_t centers) 
   }
 }
 
+void check_client_count(std::size_t rows) {
+  if (rows > kMaxClients)
+    reject("there are ", rows, " rows; the limit for medoids is ", kMaxClients);
+}
+
 void check_cluster_count(std::size_t clusters, std::size_t rows) {
   if (clusters == 0 || clusters > kMaxClusters) {
     reject("n_clusters must be 1 to ", kMaxClusters, ", not ", clusters);

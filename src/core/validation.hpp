@@ -7,6 +7,7 @@
 #include "core/magnitudes.hpp"
 #include "core/peers.hpp"
 #include "core/workers.hpp"
+#include "nucleate/cost_matrix.hpp"
 #include "nucleate/matrix.hpp"
 
 namespace nucleate {
@@ -18,12 +19,15 @@ inline constexpr std::string_view kCentersName = "the centres";
 /// Only the points may be on a GPU. Of several peers, some may have no rows.
 void check_shape(MatrixView matrix, std::string_view name, const Peers& peers = {});
 
+/// Rejects a matrix without clients or sites, or with too many.
+void check_shape(const CostMatrix& costs);
+
 /// The shapes of a query's rows and centres.
 void check_against_centers(MatrixView points, MatrixView centers);
 void check_output_size(std::size_t size, std::size_t rows, std::size_t centers);
+void check_client_count(std::size_t rows);
 void check_cluster_count(std::size_t clusters, std::size_t rows);
 
-/// A plain scan. Back ends have faster ones for their rows.
 Magnitudes magnitudes_of(MatrixView matrix);
 Magnitudes magnitudes_of(MatrixView matrix, Workers& workers);
 

@@ -7,10 +7,10 @@
 #include <array>
 #include <cstdlib>
 
+#include "backend/device.hpp"
 #include "core/cpu_allowance.hpp"
 #include "core/settings.hpp"
 #include "core/typed_rows.hpp"
-#include "nucleate/devices.hpp"
 
 namespace nucleate {
 namespace {
@@ -86,15 +86,9 @@ Execution share_host(Execution execution, MatrixView points, const Peers& peers)
     const std::size_t sharers = std::ranges::count(cores, cores[peers.rank()]);
     execution.n_threads = std::max<std::size_t>(cpu_allowance() / sharers, 1);
   }
-  if ((execution.device == "cuda" && !points.gpu()) || execution.device == "ascend") {
-    std::vector<DeviceInfo> usable = devices();
-    std::erase_if(usable, [&](const DeviceInfo& device) {
-      return !device.is_usable || !device.name.starts_with(execution.device);
-    });
-    const std::size_t place =
-        std::ranges::count(std::span(hosts).first(peers.rank()), hosts[peers.rank()]);
-    if (!usable.empty()) execution.device = usable[place % usable.size()].name;
-  }
+  const std::size_t place =
+      std::ranges::count(std::span(hosts).first(peers.rank()), hosts[peers.rank()]);
+  execution.device = device_in_turn(execution.device, points, place);
   return execution;
 }
 

@@ -53,7 +53,7 @@ void check_options(MatrixView points, const KMeansOptions& options, const Peers&
 }
 
 std::string settings_of(const KMeansOptions& options) {
-  std::string init = options.init == Init::random ? "random" : "k-means++";
+  std::string init(to_string(options.init));
   if (const auto& centers = options.initial_centers) {
     check_shape(*centers, "the initial centres");
     const Matrix values(ElementType::float64, *centers);
@@ -62,12 +62,10 @@ std::string settings_of(const KMeansOptions& options) {
   return setting("fit", "kmeans") + setting("n_clusters", options.n_clusters) +
          setting("init", init) + setting("n_init", options.n_init) +
          setting("max_iter", options.max_iter) + setting("tol", options.tol) +
-         setting("seed", options.seed) +
-         setting("algorithm", options.algorithm == Algorithm::lloyd ? "lloyd" : "auto") +
+         setting("seed", options.seed) + setting("algorithm", to_string(options.algorithm)) +
          setting("effort", to_string(options.effort)) +
          setting("metric", to_string(options.metric)) +
-         setting("empty_clusters",
-                 options.empty_clusters == EmptyClusters::keep ? "keep" : "relocate") +
+         setting("empty_clusters", to_string(options.empty_clusters)) +
          setting("size_min", options.size_min) + setting("size_max", options.size_max) +
          setting("device",
                  device_named(options.execution.device).is_accelerator() ? "accelerator" : "cpu");

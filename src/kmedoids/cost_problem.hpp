@@ -6,7 +6,9 @@
 #include <vector>
 
 #include "backend/cost_session.hpp"
+#include "core/errors.hpp"
 #include "core/exact_sum.hpp"
+#include "core/limits.hpp"
 #include "nucleate/stop_reason.hpp"
 
 namespace nucleate {
@@ -42,6 +44,12 @@ struct Outcome {
   std::size_t n_iter = 0;
   StopReason stop_reason = StopReason::converged;
 };
+
+/// For a positive loss.
+inline void check_searchable(double loss) {
+  if (loss >= kLeastSearchedLoss) return;
+  reject("the loss is below ", kLeastSearchedLoss, "; rescale the distances or the weights");
+}
 
 /// The weighted sum of every `step`-th cost. Infinite if a client with weight has an infinite one,
 /// which rows that are spread never have.

@@ -3,7 +3,6 @@
 #include <optional>
 
 #include "backend/gpu_memory.hpp"
-#include "backend/sources/matrix_source.hpp"
 #include "core/errors.hpp"
 #include "core/labels.hpp"
 #include "core/limits.hpp"
@@ -36,8 +35,7 @@ struct Plan {
 Plan make_plan(const CostInput& input, std::size_t rows, const KMedoidsOptions& options,
                const Peers& peers) {
   const std::size_t k = options.n_clusters;
-  if (rows > kMaxClients)
-    reject("there are ", rows, " rows; the limit for medoids is ", kMaxClients);
+  check_client_count(rows);
   check_cluster_count(k, rows);
   if (options.n_init == 0) reject("n_init must be at least 1, not 0");
   const auto& given = options.initial_medoids;

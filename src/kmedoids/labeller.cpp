@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/typed_rows.hpp"
+#include "kmedoids/engine.hpp"
 
 namespace nucleate {
 namespace {
@@ -57,25 +58,6 @@ Labelling label_by_medoids(const CostProblem& problem, Indices medoids, Indices 
   return labelling;
 }
 
-std::size_t engine_bytes(const CostProblem& problem, std::size_t medoids) {
-  const MatrixView points = problem.rows()->clients;
-  // Exact sums grow with the range of their terms.
-  const bool is_narrow = points.type() == ElementType::float32 && !problem.weights.are_given();
-  return (is_narrow ? 200 : 400) * (medoids + 64) * (points.cols() + 8) + 1280 * medoids +
-         16 * points.rows() + (1 << 20);
-}
-
-Job engine_job(const CostProblem& problem, std::size_t medoids, std::size_t max_memory) {
-  const MatrixView points = problem.rows()->clients;
-  return {.points = points,
-          .weights = problem.weights,
-          .purpose = Purpose::fit,
-          .n_clusters = medoids,
-          .center_type = points.type(),
-          .max_memory = max_memory,
-          .is_derived = true};
-}
-
 Labeller::Labeller(const CostProblem& problem, std::size_t medoids) : problem_(problem) {
   const RowCosts* rows = problem.rows();
   if (rows == nullptr || problem.clients() == 0 || !problem.job.subset.empty() ||
@@ -85,8 +67,7 @@ Labeller::Labeller(const CostProblem& problem, std::size_t medoids) : problem_(p
   }
   MemoryBudget& budget = problem.job.budget;
   // The engine is only the quicker way to the same labels.
-  const std::size_t margin = problem.session.device() == "cpu" ? 1 : 2;
-  if (budget.is_limited() && budget.spare() / 2 < margin * engine_bytes(problem, medoids)) return;
+  if (budget.is_limited() && budget.spare() / 2 < engine_bytes(problem, medoids)) return;
   lease_ = budget.take(budget.spare() / 2);
   const std::size_t room = budget.is_limited() ? lease_.get_deleter().bytes : 0;
   engine_ = open_session(engine_job(problem, medoids, room), problem.job.device, problem.workers);

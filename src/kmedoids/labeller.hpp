@@ -20,12 +20,6 @@ Labelling label_clients(const CostProblem& problem, Indices sites, Indices known
 /// Likewise for medoids of any rank. Each takes its own label where that costs no more.
 Labelling label_by_medoids(const CostProblem& problem, Indices medoids, Indices known_sites = {});
 
-/// More than the k-means engine needs for any values of these rows.
-std::size_t engine_bytes(const CostProblem& problem, std::size_t medoids);
-
-/// This rank's rows as a job for that engine.
-Job engine_job(const CostProblem& problem, std::size_t medoids, std::size_t max_memory);
-
 /// Labels all rows again and again as the medoids move. Euclidean distances go through the k-means
 /// engine, which looks only at what has changed.
 class Labeller {

@@ -5,8 +5,9 @@
 #include <numeric>
 #include <utility>
 
-#include "backend/sources/matrix_source.hpp"
 #include "core/errors.hpp"
+#include "core/validation.hpp"
+#include "kmedoids/cost_survey.hpp"
 #include "kmedoids/labeller.hpp"
 #include "kmedoids/starts.hpp"
 #include "kmedoids/swap/swap_search.hpp"

@@ -1,11 +1,9 @@
 // Rows against given medoids.
 
 #include <algorithm>
-#include <array>
 #include <numeric>
 
 #include "backend/gpu_memory.hpp"
-#include "backend/sources/matrix_source.hpp"
 #include "core/arithmetic.hpp"
 #include "core/buffer.hpp"
 #include "core/errors.hpp"
@@ -42,9 +40,7 @@ auto query_rows(MatrixView points, MatrixView centers, const Distance& distance,
   check_against_centers(points, centers);
   const OnHost on_host(points);
   points = on_host;
-  if (points.rows() > kMaxClients) {
-    reject("there are ", points.rows(), " rows; the limit for medoids is ", kMaxClients);
-  }
+  check_client_count(points.rows());
   check_distance(distance, points.cols());
   check_points(points, distance.metric, /*is_fit=*/false, workers);
   check_medoids(centers, distance.metric);
@@ -78,7 +74,7 @@ NearestMedoids label(const CostProblem& problem, Indices sites) {
 template <class Out>
 void write_costs(const CostProblem& problem, Indices sites, std::span<Out> out) {
   check_output_size(out.size(), problem.clients(), sites.size());
-  // A source may take memory for a tile's rows, unless there is a budget.
+  // No budget has set memory aside for a tile, so under one it is tiny.
   const std::size_t side = problem.job.budget.is_limited() ? 16 : 128;
   const std::size_t height = std::min(side, ceil_div(problem.clients(), problem.workers.count()));
   const Loop loop{ceil_div(problem.clients(), height),

@@ -9,8 +9,8 @@
 #include "core/sorting.hpp"
 #include "kmeans/seeding.hpp"
 #include "kmedoids/alternate.hpp"
+#include "kmedoids/engine.hpp"
 #include "kmedoids/guests.hpp"
-#include "kmedoids/labeller.hpp"
 #include "seeding/seeding.hpp"
 
 namespace nucleate {
@@ -109,7 +109,8 @@ class CostsToSeeds final : public SeedSpace {
   }
 
   const CostProblem& problem_;
-  /// A seed's row of a matrix usually lies together, and spreads seeds as well as its column does.
+  /// Measures from a seed and not to it: a matrix's row usually lies together, and spreads seeds as
+  /// well as its column does. Not for greedy seeding, whose gains go by columns.
   bool reads_rows_;
   std::vector<double> row_;
   SeedDistances distances_;
@@ -131,7 +132,7 @@ std::optional<std::size_t> room_for_engine(const CostProblem& problem, std::size
   // No search has begun, and alternation is the least that was set aside for one.
   const std::size_t room =
       problem.job.budget.spare() + alternate_needs(problem.clients(), count).shared;
-  const bool fits = problem.peers.is_alone() && problem.session.device() == "cpu" &&
+  const bool fits = problem.peers.is_alone() && !is_on_accelerator(problem) &&
                     room >= engine_bytes(problem, count);
   return fits ? std::optional(room) : std::nullopt;
 }

@@ -6,7 +6,6 @@
 #include <limits>
 
 #include "backend/gpu_memory.hpp"
-#include "backend/sources/matrix_source.hpp"
 #include "core/arithmetic.hpp"
 #include "core/buffer.hpp"
 #include "core/chained_sum.hpp"

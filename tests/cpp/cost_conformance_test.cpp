@@ -155,10 +155,10 @@ TEST_P(CostConformance, TableSearchesEqualTheReferenceAndLeaveNoSwap) {
     if (costs.k() == 1 || costs.rows() > 400) continue;
     SCOPED_TRACE(costs.description);
     const auto run = [&](const cpu::Kernels* kernels, CostProblem problem) {
-      CostTable table =
-          kernels == nullptr
-              ? open_cost_table(problem.job, problem.session, problem.workers)
-              : CostTable(problem.source(), *kernels->costs, problem.job.budget, problem.workers);
+      CostTable table = kernels == nullptr
+                            ? open_cost_table(problem.job, problem.session, problem.workers)
+                            : CostTable(problem.source(), kernels->costs->weigh_swaps,
+                                        problem.job.budget, problem.workers);
       problem.table = &table;
       return table_search(problem, spread_medoids(problem, costs.k(), false, Random(seed)), 300);
     };

@@ -3,6 +3,7 @@
 
 #include "backend/ascend/npu_rows.hpp"
 #include "backend/cpu/cpu_session.hpp"
+#include "backend/gain_counters.hpp"
 #include "core/reference_distance.hpp"
 #include "core/typed_rows.hpp"
 
@@ -55,7 +56,7 @@ class NpuPasses final : public cpu::Offload {
     std::vector<Index> picked(sample.size());
     std::ranges::transform(sample, picked.begin(),
                            [](SampledRow drawn) { return static_cast<Index>(drawn.row); });
-    cpu::GainCounters gains(candidates.rows(), workers_.count());
+    GainCounters gains(candidates.rows(), workers_.count());
     aim_at(candidates)
         .find_leaders(
             picked, kMostLeaders, [&](std::size_t i, std::span<Leader> best, std::size_t worker) {

@@ -39,7 +39,7 @@ class Costs {
   double rows_;
   double cols_;
   std::size_t centers_;
-  /// Columns times words per value, times how much slower than AVX2 the vectors are.
+  /// Columns times 32-bit words a value.
   double words_;
   double lanes_;
   bool repeats_;

@@ -68,6 +68,7 @@ const std::vector<const Kernels*>& usable_kernels() {
 }
 
 const Kernels& kernels_named(std::string_view name) {
+  if (name.empty()) return *usable_kernels().front();
   std::string names;
   for (const Kernels* kernels : usable_kernels()) {
     if (kernels->name == name) return *kernels;

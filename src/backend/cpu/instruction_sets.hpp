@@ -10,7 +10,8 @@ namespace nucleate::cpu {
 /// The kernels that were built and that this processor can run, fastest first.
 const std::vector<const Kernels*>& usable_kernels();
 
-/// Throws std::runtime_error, listing the usable sets, if `name` is not among them.
+/// No name means the fastest. Throws std::runtime_error, listing the usable sets, if `name` is not
+/// among them.
 const Kernels& kernels_named(std::string_view name);
 
 }  // namespace nucleate::cpu

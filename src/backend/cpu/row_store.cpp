@@ -27,10 +27,11 @@ struct Demand {
   }
 };
 
+/// A multiple of the rows that any instruction set's kernel scores together.
 std::size_t tile_rows_of(Method method) {
   if (method == Method::pairs) return 2;
   if (method == Method::float_panels) return 20;
-  return method == Method::code_panels ? 10 : 32;
+  return method == Method::code_panels ? 10 : kMaxTileRows;
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "backend/cpu/panels.hpp"
+#include "backend/gain_counters.hpp"
 #include "core/typed_rows.hpp"
 
 namespace nucleate::cpu {

@@ -15,7 +15,7 @@ struct WorkspaceShape {
   std::size_t panels;  ///< The most that a row is scored against.
   std::size_t cols;
   std::size_t code_bytes;        ///< Of a row; 0 if codes are not used.
-  std::size_t transposed_bytes;  ///< 0 if the lane search is not used.
+  std::size_t transposed_bytes;  ///< 0 if no method puts rows across lanes.
   std::size_t converted_bytes;   ///< Of a row; 0 if rows are read in place.
 
   std::size_t bytes() const;

@@ -15,9 +15,7 @@ namespace nucleate {
 namespace {
 
 const cpu::SketchKernels& kernels_for(Sketch::Form form, std::string_view instruction_set) {
-  const cpu::Kernels& kernels = instruction_set.empty() ? *cpu::usable_kernels().front()
-                                                        : cpu::kernels_named(instruction_set);
-  return kernels.sketches(form == Sketch::Form::codes);
+  return cpu::kernels_named(instruction_set).sketches(form == Sketch::Form::codes);
 }
 
 }  // namespace

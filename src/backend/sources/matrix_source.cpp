@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <mutex>
 
 #include "core/errors.hpp"
 #include "core/limits.hpp"
@@ -15,73 +14,6 @@ namespace {
 using Layout = CostMatrix::Layout;
 
 }  // namespace
-
-CostMatrix CostMatrix::condensed(MatrixView values) {
-  if (values.rows() != 1) reject("a condensed matrix is one row, not ", values.rows());
-  const std::size_t length = values.cols();
-  const auto n = static_cast<std::size_t>((1 + std::sqrt(1 + 8 * static_cast<double>(length))) / 2);
-  if (n * (n - 1) / 2 != length) {
-    reject("a condensed matrix of n rows has n (n - 1) / 2 values, but this has ", length, ": ", n,
-           " rows need ", n * (n - 1) / 2, " and ", n + 1, " need ", n * (n + 1) / 2);
-  }
-  return {Layout::condensed, n, n, values};
-}
-
-void check_shape(const CostMatrix& costs) {
-  if (costs.clients() == 0 || costs.sites() == 0) {
-    reject("the matrix is ", costs.clients(), " x ", costs.sites(), ": it has no values");
-  }
-  if (std::max(costs.clients(), costs.sites()) > kMaxClients) {
-    reject("the matrix is ", costs.clients(), " x ", costs.sites(), "; the limit is ", kMaxClients,
-           " each way");
-  }
-  const MatrixView values = costs.values();
-  if (!values.is_plain()) reject("costs must be a plain matrix of float32 or float64");
-  if (costs.layout() == Layout::computed ? !costs.function()
-                                         : values.cols() > 0 && values.data() == nullptr) {
-    reject("the pointer to the costs is null");
-  }
-  if (values.stride() < values.cols()) {
-    reject("the stride of the matrix is ", values.stride(), ", less than its ", values.cols(),
-           " columns");
-  }
-}
-
-CostSurvey survey_costs(const CostMatrix& costs, Workers& workers) {
-  const CostRange range{.allows_infinity = true};
-  CostSurvey all;
-  if (costs.layout() == Layout::computed) {
-    for (std::size_t client = 0; client < costs.clients(); ++client) {
-      for (std::size_t site = 0; site < costs.sites(); ++site) {
-        const double cost = costs.function()(client, site);
-        if (!range.holds(cost)) CostRange::reject_cost(cost, client, site);
-        all.add(cost);
-      }
-      workers.poll();
-    }
-    return all;
-  }
-  const MatrixView values = costs.values();
-  std::mutex mutex;
-  workers.for_ranges({values.rows() * values.cols(), 3}, [&](Range cells) {
-    CostSurvey part;
-    with_element_type(values.type(), [&]<class T>(T) {
-      for (std::size_t at = cells.begin; at < cells.end;) {
-        const std::size_t col = at % values.cols();
-        const std::span line(row_of<T>(values, at / values.cols()) + col,
-                             std::min(values.cols() - col, cells.end - at));
-        for (const double cost : line) {
-          if (!range.holds(cost)) MatrixSource(costs, range).check_all();
-          part.add(cost);
-        }
-        at += line.size();
-      }
-    });
-    const std::scoped_lock lock(mutex);
-    all = {std::max(all.largest, part.largest), all.are_whole && part.are_whole};
-  });
-  return all;
-}
 
 void CostRange::reject_cost(double cost, std::size_t client, std::size_t site) {
   const auto place = concat(" at row ", client, ", column ", site, " (counting from 0)");
@@ -115,7 +47,8 @@ void MatrixSource::read(Pairs pairs, double* out) const {
 }
 
 void MatrixSource::check(std::span<const double> costs) const {
-  // As whole numbers, NaNs lie above the limit. Only signs are tested, so that SSE2 will do.
+  // The top bit of `signs` tells of negatives, NaNs and costs above the limit. SSE2 cannot compare
+  // 64-bit integers.
   constexpr auto kLimit = std::bit_cast<std::uint64_t>(kMaxCost);
   std::uint64_t signs = 0;
   for (const double cost : costs) {

@@ -9,24 +9,6 @@
 
 namespace nucleate {
 
-/// Rejects a matrix without clients or sites, or with too many.
-void check_shape(const CostMatrix& costs);
-
-/// Of the finite costs.
-struct CostSurvey {
-  double largest = 0;
-  bool are_whole = true;
-
-  void add(double cost) {
-    if (std::isinf(cost)) return;
-    largest = cost > largest ? cost : largest;
-    are_whole &= cost >= 0x1p52 || (cost + 0x1p52) - 0x1p52 == cost;
-  }
-};
-
-/// Rejects the first cost that is out of range, though not infinity.
-CostSurvey survey_costs(const CostMatrix& costs, Workers& workers);
-
 /// The range of valid costs.
 struct CostRange {
   bool allows_infinity;

@@ -4,7 +4,6 @@
 #include <array>
 #include <cmath>
 
-#include "backend/sources/tile_costs.hpp"
 #include "core/sphere.hpp"
 
 namespace nucleate {
@@ -85,16 +84,6 @@ void RowSource::ranks(Pairs pairs, double* out) const {
     sum_terms_(rows.data(), count, clients_.cols(), column_factors_.data(), sums.data());
     for (std::size_t i = 0; i < count; ++i) out[first + i] = rank_of(rows[i], sums[i]);
   }
-}
-
-void RowSource::all_costs(Indices clients, Indices sites, double* out) const {
-  // Few rows would not repay their widening, and very long ones would take too much memory.
-  const bool suits_tile = std::min(clients.size(), sites.size()) >= 6 && clients_.cols() <= 1 << 14;
-  if (sum_tile_ == nullptr || !suits_tile || metric_ == Metric::haversine || !clients_.is_plain() ||
-      !site_rows().is_plain()) {
-    return CostSource::all_costs(clients, sites, out);
-  }
-  costs_by_tile(*this, sum_tile_, clients, sites, out);
 }
 
 void RowSource::ranks_one_by_one(Pairs pairs, double* out) const {

@@ -59,13 +59,13 @@ class MetricRows {
 class RowSource final : public CostSource {
  public:
   /// A `subset` renumbers those rows as the only clients and sites.
-  /// With `sum_tile`, `all_costs` is quicker, but takes memory for its sites as doubles.
+  /// With `sum_tile`, `all_costs` is quicker, but takes up to 8 MiB.
   RowSource(const RowCosts& costs, Indices subset, TermsFor terms_for, Workers& workers,
             SumTile sum_tile = nullptr);
 
   void ranks(Pairs pairs, double* out) const override;
   void all_costs(Indices clients, Indices sites, double* out) const override;
-  bool is_symmetric() const override { return is_square() && metric_ != Metric::haversine; }
+  bool is_symmetric() const override { return is_square(); }
   bool ranks_are_squares() const override { return metric_ == Metric::euclidean; }
   bool are_twins(Index site, Index other) const override {
     return bytes_of(site, 0) == bytes_of(other, 1);

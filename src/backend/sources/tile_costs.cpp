@@ -1,14 +1,17 @@
-#include "backend/sources/tile_costs.hpp"
-
+// `RowSource::all_costs`, which widens each row once, and not once for each pair.
 #include <array>
 #include <bit>
 
+#include "backend/sources/row_source.hpp"
 #include "core/arithmetic.hpp"
 #include "core/buffer.hpp"
 #include "core/reference_distance.hpp"
 
 namespace nucleate {
 namespace {
+
+/// So many clients go at once, and their sums stay in the cache.
+constexpr std::size_t kStrip = 4 * kTermPanel;
 
 /// Where a `TermTile` wants each column.
 class ColumnOrder {
@@ -57,10 +60,8 @@ Buffer<double> panels_of(const MetricRows& rows, Indices picked, const ColumnOrd
   return panels;
 }
 
-}  // namespace
-
 void costs_by_tile(const RowSource& source, SumTile sum_tile, Indices clients, Indices sites,
-                   double* out) {
+                   std::size_t out_stride, double* out) {
   const MetricRows& client_rows = source.client_rows();
   const MetricRows& site_rows = source.site_rows();
   const Metric metric = source.metric();
@@ -74,8 +75,6 @@ void costs_by_tile(const RowSource& source, SumTile sum_tile, Indices clients, I
 
   const std::size_t stride = round_up(sites.size(), kTermPanel);
   const Buffer<double> site_panels = panels_of(site_rows, sites, order);
-  // Strips of clients, whose sums stay in the cache.
-  constexpr std::size_t kStrip = 4 * kTermPanel;
   const Buffer<double> sums(kStrip * stride);
   const Buffer<double> counts(has_counts(term) ? kStrip * stride : 0);
   for (std::size_t index = 0; index * kStrip < clients.size(); ++index) {
@@ -92,7 +91,7 @@ void costs_by_tile(const RowSource& source, SumTile sum_tile, Indices clients, I
                     .sums = sums.data(),
                     .counts = counts.data(),
                     .stride = stride});
-    for (std::size_t i = 0; i < strip.size(); ++i, out += sites.size()) {
+    for (std::size_t i = 0; i < strip.size(); ++i, out += out_stride) {
       const double* const line = &sums[i * stride];
       if (ranks_are_sums(metric)) {
         std::copy_n(line, sites.size(), out);
@@ -105,6 +104,23 @@ void costs_by_tile(const RowSource& source, SumTile sum_tile, Indices clients, I
                                 {line[j], counts.empty() ? 0 : counts[i * stride + j]}, cols);
       }
     }
+  }
+}
+
+}  // namespace
+
+void RowSource::all_costs(Indices clients, Indices sites, double* out) const {
+  constexpr std::size_t kMostWidenedValues = 1 << 19;
+  const std::size_t most_sites = kMostWidenedValues / clients_.cols() / kTermPanel * kTermPanel;
+  // A few rows would not repay their widening.
+  const bool suits_tile = std::min(clients.size(), sites.size()) >= 6 && most_sites >= kStrip;
+  if (sum_tile_ == nullptr || !suits_tile || metric_ == Metric::haversine || !clients_.is_plain() ||
+      !site_rows().is_plain()) {
+    return CostSource::all_costs(clients, sites, out);
+  }
+  for (std::size_t first = 0; first < sites.size(); first += most_sites) {
+    costs_by_tile(*this, sum_tile_, clients, block_of(sites, first / most_sites, most_sites),
+                  sites.size(), out + first);
   }
 }
 

@@ -4,7 +4,7 @@
 #include <numeric>
 #include <utility>
 
-#include "backend/cpu/passes.hpp"
+#include "backend/gain_counters.hpp"
 #include "backend/loss_sums.hpp"
 #include "backend/sparse/sparse_measure.hpp"
 #include "core/memory_budget.hpp"
@@ -49,7 +49,7 @@ class SparseSession final : public Session {
   std::vector<std::uint64_t> gains(MatrixView candidates,
                                    std::span<const SampledRow> sample) override {
     measure_->aim_at(candidates, sample.size() * entries_each());
-    cpu::GainCounters gains(candidates.rows(), workers_.count());
+    GainCounters gains(candidates.rows(), workers_.count());
     workers_.for_ranges({sample.size(), entries_each() * candidates.rows()}, [&](Range range) {
       for (const auto [row, mass] : sample.subspan(range.begin, range.size())) {
         const double now = seeds_->data()[row];

@@ -6,9 +6,9 @@ namespace nucleate::search {
 namespace {
 
 /// The partition as of the last trial that was kept.
-class Checkpoint {
+class KeptPartition {
  public:
-  explicit Checkpoint(Descent& descent) : descent_(descent), partition_(descent.partition()) {
+  explicit KeptPartition(Descent& descent) : descent_(descent), partition_(descent.partition()) {
     descent_.settle(0, partition_.loss());
     keep();
   }
@@ -52,7 +52,7 @@ void run_trials(Descent& descent, std::size_t visits) {
   const std::size_t k = descent.partition().clusters();
   const std::size_t rows = descent.partition().rows();
   const std::size_t last_visit = descent.visits() + visits;
-  Checkpoint kept(descent);
+  KeptPartition kept(descent);
   std::size_t centers = k / 32 + 1;
   // Choosing and going back cost about as much as matching a quarter of the rows.
   for (std::size_t failures = 0, overhead = 0;
@@ -69,7 +69,7 @@ void wander(Descent& descent, Random random) {
   const std::size_t affordable =
       3'000'000'000 / ((partition.rows() + 4 * k) * (partition.sketch().cols() + 16));
   const std::size_t trials = std::min(k * (200 + 36 * k), affordable);
-  Checkpoint kept(descent);
+  KeptPartition kept(descent);
   Partition::State best = kept.state();
   double least = kept.loss();
   for (std::size_t trial = 0; trial < trials; ++trial) {

@@ -5,12 +5,6 @@
 
 namespace nucleate {
 
-void check_searchable(double loss) {
-  // Below this, weighted costs near underflow, and the products of a scale with weights overflow.
-  constexpr double kLeast = 1e-245;
-  if (loss < kLeast) reject("the loss is below ", kLeast, "; rescale the distances or the weights");
-}
-
 Horizons::Horizons(const Weights& weights, std::size_t clients, std::size_t slots, double most)
     : weights_(weights),
       scale_(mass_scale(most, std::max(clients, slots)) / 4),
@@ -38,7 +32,7 @@ void Horizons::place(Index client, std::span<const double> costs, Index nearest,
   radii_[client] =
       limit == 0 ? 0
                  : static_cast<double>(limit) / ticks_per_cost_[client] * (1 + 0x1p-50) + 1e-300;
-  // Where many costs tie at the horizon, it matters that they stay outside.
+  // Only for speed: a radius that is rounded up lets in every pair that ties with the last cost.
   if (ticks(client, costs.back()) >= limit) radii_[client] = std::min(radii_[client], costs.back());
 }
 

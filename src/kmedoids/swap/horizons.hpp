@@ -13,9 +13,6 @@
 
 namespace nucleate {
 
-/// Rejects a positive loss that is too small for swaps to be weighed.
-void check_searchable(double loss);
-
 class Horizons {
  public:
   /// Weighted costs are told apart up to `most`, and finely where their total is near it. Ticks
@@ -37,7 +34,7 @@ class Horizons {
   /// The nearest open site when the horizon was placed, which is no farther than it.
   Index witness(Index client) const { return witnesses_[client]; }
   const double* ticks_per_cost() const { return ticks_per_cost_.data(); }
-  /// The horizons as costs, rounded up.
+  /// No cost at or above its client's radius is within the horizon.
   const double* radii() const { return radii_.data(); }
 
   /// Places a client's horizon by the costs of its nearest sites, of which `nearest` is the first:

@@ -113,6 +113,7 @@ bool search_on_one_scale(const CostProblem& problem, const SwapPlan& plan, Rando
   outcome.known_sites.clear();
   Nearest nearest = nearest_to(problem, outcome.sites);
   const double loss = total_cost(nearest.costs, problem.weights, nearest.depth);
+  outcome.stop_reason = StopReason::converged;
   if (loss == 0) return true;
   Landscape landscape(problem, outcome.sites, nearest,
                       {plan.fixed, too_costly(loss, plan), /*reach=*/0.25});
@@ -153,7 +154,6 @@ Outcome swap_search(const CostProblem& problem, std::vector<Index> start, const 
   Outcome outcome{std::move(start)};
   if (outcome.sites.size() == plan.fixed) return outcome;
   while (!search_on_one_scale(problem, plan, random, outcome)) {
-    outcome.stop_reason = StopReason::converged;
   }
   return outcome;
 }

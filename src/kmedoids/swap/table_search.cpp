@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <limits>
+#include <numeric>
 
 #include "core/arithmetic.hpp"
 #include "core/chained_sum.hpp"
 #include "kmedoids/labeller.hpp"
-#include "kmedoids/swap/horizons.hpp"
 
 namespace nucleate {
 namespace {
@@ -33,7 +33,11 @@ class TableSolution {
         second_slots_(problem.clients()),
         touched_(problem.clients()) {
     const std::size_t clients = problem.clients();
-    for (const Index slot : slots_by_site(sites_)) {
+    // Block by block, so that each is loaded once.
+    std::vector<Index> slots(sites_.size());
+    std::ranges::iota(slots, 0);
+    std::ranges::sort(slots, {}, [&](Index slot) { return sites_[slot]; });
+    for (const Index slot : slots) {
       is_open_[sites_[slot]] = 1;
       const CostTable::Column column = table_->column(sites_[slot]);
       for (Index i = 0; i < clients; ++i) offer(i, slot, column[i] * (*weights_)[i]);
@@ -42,7 +46,9 @@ class TableSolution {
   }
 
   const std::vector<Index>& sites() const { return sites_; }
+  bool is_perfect() const { return loss_ == 0; }
 
+  /// As in `Outcome`: ties stay unknown.
   std::vector<Index> known_sites() const {
     std::vector<Index> known(is_open_.size(), kNoSite);
     for (std::size_t i = 0; i < known.size(); ++i) {
@@ -53,14 +59,13 @@ class TableSolution {
 
   /// Makes a block's best swap, for as long as another looked helpful too. Returns whether any did.
   bool take_swaps(std::size_t block) {
-    for (bool has_swapped = false; loss_ > 0; has_swapped = true) {
+    for (bool has_swapped = false;; has_swapped = true) {
       const TableSwap swap = best_swap(block);
       if (!is_beaten_by(swap.loss)) return has_swapped;
       const bool has_more = is_beaten_by(swap.next_loss);
       make(swap);
       if (!has_more) return true;
     }
-    return false;
   }
 
  private:
@@ -174,13 +179,15 @@ Outcome table_search(const CostProblem& problem, std::vector<Index> start, std::
   const std::size_t blocks = ceil_div(problem.clients(), CostTable::kBlock);
   std::size_t steps = 0;
   std::size_t quiet = 0;  // Blocks in a row that are known to have no swap that helps.
-  for (; quiet < blocks && steps / blocks < max_passes; ++steps) {
+  const auto has_converged = [&] { return quiet == blocks || solution.is_perfect(); };
+  for (; !has_converged() && steps / blocks < max_passes; ++steps) {
     if (steps % blocks == 0) report_loss(problem, solution.sites());
     problem.workers.report({"swapping", steps % blocks, blocks});
     quiet = solution.take_swaps(steps % blocks) ? 0 : quiet + 1;
   }
-  return {solution.sites(), solution.known_sites(), ceil_div(steps, blocks),
-          quiet == blocks ? StopReason::converged : StopReason::max_iter};
+  return {solution.sites(), solution.known_sites(),
+          std::max<std::size_t>(ceil_div(steps, blocks), 1),
+          has_converged() ? StopReason::converged : StopReason::max_iter};
 }
 
 }  // namespace nucleate

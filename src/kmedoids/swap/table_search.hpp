@@ -8,12 +8,12 @@
 
 namespace nucleate {
 
-/// Whether it is quicker than `swap_search`. That depends on the shape alone.
+/// Whether `table_search` is quicker than `swap_search`. That depends on the shape alone.
 bool suits_table(const CostInput& input, std::size_t rows, std::size_t slots);
 
 MemoryNeeds table_search_needs(std::size_t rows, std::size_t slots);
 
-/// As `swap_search` at low effort, for two sites or more.
+/// Ends at the first place where no swap helps, unless the passes run out. For two sites or more.
 Outcome table_search(const CostProblem& problem, std::vector<Index> start, std::size_t max_passes);
 
 }  // namespace nucleate

@@ -8,6 +8,7 @@
 #include <cstdint>
 
 #include "backend/cpu/kernels/kernels.hpp"
+#include "backend/swap_block.hpp"
 #include "core/metric_terms.hpp"
 
 namespace nucleate::cpu {
@@ -97,25 +98,10 @@ struct ReliefSums {
 /// Square tiles of this side are kept in 16 bits a bound: 5 of exponent and 11 of mantissa.
 inline constexpr std::size_t kKeptSide = 64;
 
-inline constexpr std::size_t kSwapBlock = 16;
-
-/// The exact costs of `kSwapBlock` sites, client by client, and what the clients pay now.
-struct SwapBlock {
-  const double* costs;
-  std::size_t clients;
-  const double* weights;  ///< Or null.
-  const double* firsts;
-  const double* seconds;
-  const std::uint32_t* slots;
-  std::size_t slot_count;
-  double* extras;  ///< For each slot and site; all zero between calls.
-};
-
 struct CostKernels {
   TermsFor terms_for;
   SumTile sum_tile;
-  /// For each site, the least loss with it in place of an open one, and the lowest such slot.
-  void (*weigh_swaps)(const SwapBlock&, double* losses, std::int64_t* slots);
+  WeighSwaps weigh_swaps;
   /// Writes `row * factor` in the frame, padded to whole vectors. Returns its sum of magnitudes.
   float (*center_row)(const void* row, bool wide, double factor, const Frame&, float* out);
   // These two are null if the set has no 8-bit product.

@@ -23,6 +23,8 @@ void pass_tile(const Tile& tile, std::size_t width, const Index* clients, const 
 }  // namespace
 
 float RowScanner::limit_for(double radius) const {
+  // These costs are multiples of 1 / cols. Halfway above the last one below the radius, ties stay
+  // out.
   if (source_.metric() == Metric::hamming && radius > 0 && radius <= 1) {
     const auto cols = static_cast<double>(source_.client_rows().cols());
     double mismatches = std::floor(radius * cols) + 1;

@@ -1,4 +1,5 @@
 #include "backend/cpu/tree/tree_seeder.hpp"
+#include "backend/gain_counters.hpp"
 
 #include <algorithm>
 #include <bit>

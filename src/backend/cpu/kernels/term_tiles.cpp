@@ -1,5 +1,4 @@
-// Exact costs by whole tiles, and the losses of swaps from them. Lanes are different pairs, so the
-// results do not depend on their number.
+// Exact costs by whole tiles. A vector holds different pairs, so its width changes no result.
 #include "backend/cpu/kernels/exact.hpp"
 #include "backend/cpu/kernels/simd.hpp"
 #include "core/reference_distance.hpp"
@@ -12,10 +11,10 @@ constexpr std::size_t kStep = kLanes<Doubles>;
 
 /// `kStep` clients against one panel of sites.
 template <Term kTerm>
-class PanelTerms {
+class PanelSums {
  public:
   /// Runs the reference's lanes one after another, in the order in which its tree joins them.
-  NUCLEATE_INLINE PanelTerms(const TermTile& tile, const double* clients, const double* sites) {
+  NUCLEATE_INLINE PanelSums(const TermTile& tile, const double* clients, const double* sites) {
     Doubles pending[kReferenceLanes / 2][kCount];
     std::size_t depth = 0;
     std::size_t place = 0;
@@ -72,29 +71,9 @@ void sum_panels(const TermTile& shared_tile) {
   for (std::size_t site = 0; site < tile.site_count; site += kTermPanel) {
     for (std::size_t client = 0; client < tile.client_count; client += kStep) {
       const std::size_t in_panel = client % kTermPanel;
-      PanelTerms<kTerm>(tile, tile.clients + (client - in_panel) * cols + in_panel,
-                        tile.sites + site * cols)
+      PanelSums<kTerm>(tile, tile.clients + (client - in_panel) * cols + in_panel,
+                       tile.sites + site * cols)
           .write(tile, client * tile.stride + site);
-    }
-  }
-}
-
-constexpr std::size_t kSwapVectors = kSwapBlock / kStep;
-
-template <bool kWeighted>
-NUCLEATE_INLINE void add_clients(const SwapBlock& block, Doubles (&kept)[kSwapVectors]) {
-  const double* costs = block.costs;
-  for (std::size_t client = 0; client < block.clients; ++client, costs += kSwapBlock) {
-    const auto first = splat<Doubles>(block.firsts[client]);
-    const auto second = splat<Doubles>(block.seconds[client]);
-    double* const extras = block.extras + block.slots[client] * kSwapBlock;
-    NUCLEATE_UNROLL
-    for (std::size_t v = 0; v < kSwapVectors; ++v) {
-      auto cost = load<Doubles>(costs + v * kStep);
-      if constexpr (kWeighted) cost *= block.weights[client];
-      const Doubles with_own = min(cost, first);
-      kept[v] += with_own;
-      store(extras + v * kStep, load<Doubles>(extras + v * kStep) + (min(cost, second) - with_own));
     }
   }
 }
@@ -106,32 +85,6 @@ void sum_tile(Term term, const TermTile& tile) {
     // The factors are in the panels already.
     sum_panels<kTerm == Term::scaled_squares ? Term::squares : kTerm>(tile);
   });
-}
-
-void weigh_swaps(const SwapBlock& shared_block, double* losses, std::int64_t* slots) {
-  const SwapBlock block = shared_block;  // A copy, which the stores cannot alias.
-  Doubles kept[kSwapVectors] = {};
-  block.weights == nullptr ? add_clients<false>(block, kept) : add_clients<true>(block, kept);
-
-  using Slots = Widest<std::int64_t>;
-  Doubles least[kSwapVectors];
-  Slots best[kSwapVectors] = {};
-  for (Doubles& vector : least) vector = splat<Doubles>(kInfinity);
-  for (std::size_t slot = 0; slot < block.slot_count; ++slot) {
-    NUCLEATE_UNROLL
-    for (std::size_t v = 0; v < kSwapVectors; ++v) {
-      double* const at = block.extras + slot * kSwapBlock + v * kStep;
-      const auto extra = load<Doubles>(at);
-      store(at, Doubles{});
-      best[v] = extra < least[v] ? splat<Slots>(static_cast<std::int64_t>(slot)) : best[v];
-      least[v] = min(extra, least[v]);
-    }
-  }
-  NUCLEATE_UNROLL
-  for (std::size_t v = 0; v < kSwapVectors; ++v) {
-    store(losses + v * kStep, kept[v] + least[v]);
-    store(slots + v * kStep, best[v]);
-  }
 }
 
 }  // namespace nucleate::cpu::NUCLEATE_SET

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cmath>
+
+#include "core/workers.hpp"
+#include "nucleate/cost_matrix.hpp"
+
+namespace nucleate {
+
+/// Of the finite costs.
+struct CostSurvey {
+  double largest = 0;
+  bool are_whole = true;
+
+  void add(double cost) {
+    if (std::isinf(cost)) return;
+    largest = cost > largest ? cost : largest;
+    are_whole &= cost >= 0x1p52 || (cost + 0x1p52) - 0x1p52 == cost;
+  }
+};
+
+/// Rejects the first cost that is out of range, though not infinity.
+CostSurvey survey_costs(const CostMatrix& costs, Workers& workers);
+
+}  // namespace nucleate
