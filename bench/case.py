@@ -33,4 +33,4 @@ def report(times: Mapping[str, Timed[Any]], notes: Mapping[str, str]) -> float:
         print(
             f"  {name:26}{duration(timed.seconds):>10}{timed.seconds / ours:8.1f}x  {notes[name]}"
         )
-    return min(timed.seconds for name, timed in times.items() if name != "nucleate") / ours
+    return min((own.seconds for name, own in times.items() if name != "nucleate"), default=0) / ours

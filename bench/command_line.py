@@ -33,6 +33,8 @@ def run_nucleate(*arguments: Any, **options: Any) -> Run:
         while True:
             with suppress(subprocess.TimeoutExpired):
                 output = process.communicate(timeout=0.02)[0]
+                if process.returncode:
+                    raise subprocess.CalledProcessError(process.returncode, process.args)
                 return Run(json.loads(output), time.perf_counter() - began, *most.values())
             words = Path(f"/proc/{process.pid}/status").read_text().split()
             for field in most.keys() & words:

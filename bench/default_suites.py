@@ -55,8 +55,11 @@ def _print(name: str, point: Point, note: str = "") -> None:
     print(f"  {name:26}{point.seconds:10.4f} s  loss {point.loss:<12.7g}{note}", flush=True)
 
 
-def frontier(case: Case, field: Callable[[Floats, int], dict[str, Run]] = rivals) -> float:
-    """Returns the least speed-up over any rival, by the quickest effort that reaches its loss."""
+def frontier(case: Case, field: Callable[[Floats, int], dict[str, Run]] = rivals) -> float | None:
+    """Returns the least speed-up over any rival, by the quickest effort that reaches its loss.
+
+    That is 0 if none does.
+    """
     ours = {e: _median_point(e, partial(run_nucleate, effort=e), case) for e in EFFORTS}
     for effort, point in ours.items():
         _print(f"nucleate {effort}", point)
@@ -68,7 +71,7 @@ def frontier(case: Case, field: Callable[[Floats, int], dict[str, Run]] = rivals
         reached = [effort for effort in EFFORTS if ours[effort].loss <= rival.loss * (1 + 1e-7)]
         ratios.append(rival.seconds / ours[reached[0]].seconds if reached else 0)
         _print(name, rival, f"{ratios[-1]:7.1f}x by {reached[0]}" if reached else "  not reached")
-    return min(ratios, default=0)
+    return min(ratios, default=None)
 
 
 def _quick_rivals(X: Floats, k: int) -> dict[str, Run]:

@@ -50,7 +50,7 @@ def _rivals(case: Case) -> dict[str, Fit]:
 
 def _finalists(X: Floats, start: Floats, field: dict[str, Fit]) -> dict[str, Fit]:
     """On large inputs, only the rivals within 5% of the best over a short heat."""
-    if X.size * len(start) < 2e10 or len(field) == 1:
+    if X.size * len(start) < 2e10 or len(field) <= 1:
         return field
     heat = alternate({name: partial(fit, X[:40_000], start, 10) for name, fit in field.items()}, 1)
     print("  heat: " + ", ".join(f"{name} {duration(run.seconds)}" for name, run in heat.items()))

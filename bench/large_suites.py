@@ -47,7 +47,12 @@ def _compare(case: Case, ways: dict[str, dict[str, Any]]) -> None:
 
 def ranks(case: Case) -> None:
     _compare(
-        case, {"2 ranks": {"ranks": 2, "threads": 1}, "1 rank": {"threads": 1}, "2 threads": {}}
+        case,
+        {
+            "2 ranks": {"ranks": 2, "threads": 1},
+            "1 rank": {"threads": 1},
+            "2 threads": {"threads": 2},
+        },
     )
 
 

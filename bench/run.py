@@ -22,7 +22,7 @@ from inputs import PUBLIC_DATA
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("suites", nargs="*", help="docs/benchmarks.md names them (default: all)")
+    parser.add_argument("suites", nargs="*", help="an unknown name lists them (default: all)")
     parser.add_argument("--only", default="", help="only inputs whose name contains this")
     parser.add_argument("--rival", default="", help="only rivals whose name contains this")
     parser.add_argument("--dtype", choices=["float32", "float64"], default="float32")
@@ -64,11 +64,11 @@ def main() -> None:
             except FileNotFoundError as error:
                 print(f"  skipped: {error.filename} is absent; see --data")
                 continue
-            if ratio := measure(Case(X, data.k, rng, args.rounds, args.rival, args.device)):
-                ratios.append(ratio)
-        if ratios:
-            mean = statistics.geometric_mean(ratios)
-            print(f"{suite}: {mean:.1f}x the fastest rival in geometric mean\n", flush=True)
+            ratios.append(measure(Case(X, data.k, rng, args.rounds, args.rival, args.device)))
+        if reached := [ratio for ratio in ratios if ratio]:
+            mean = statistics.geometric_mean(reached)
+            unmatched = f", but for {ratios.count(0)} inputs unmatched" * (0 in ratios)
+            print(f"{suite}: {mean:.1f}x the fastest rival in geometric mean{unmatched}\n")
 
 
 if __name__ == "__main__":
