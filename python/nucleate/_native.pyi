@@ -14,7 +14,7 @@ _Costs: TypeAlias = Rows | tuple[int, int, Callable[[int, int], float]]
 _Distance: TypeAlias = tuple[str, list[float]]
 _Fit: TypeAlias = tuple[Floats, Labels, float, int, str, str, int]
 _MiniBatchOptions: TypeAlias = tuple[
-    int, bool, int, int, int, int, float, int | None, float, bool, int
+    int, str, int, int, int, int, float, int | None, float, bool, int
 ]
 _Weights: TypeAlias = NDArray[np.float64] | None
 

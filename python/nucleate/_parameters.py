@@ -39,12 +39,6 @@ def real_number(name: str, value: Any) -> float:
     raise ValueError(f"{name} must be a number, not {value!r}")
 
 
-def one_of(name: str, value: Any, *choices: str) -> str:
-    if isinstance(value, str) and value in choices:
-        return value
-    raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}")
-
-
 def name_of(name: str, value: Any) -> str:
     """One of the names that the extension knows and checks."""
     if isinstance(value, str):

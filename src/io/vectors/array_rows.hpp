@@ -33,7 +33,7 @@ class StreamedRows final : public RowReader {
     std::size_t row_step;
   };
 
-  /// `mapped` are the same rows, and must outlive it.
+  /// `mapped` gives the shape and the type.
   StreamedRows(const StoredRows& mapped, Storage storage, Place place);
 
   const void* read(std::size_t first, std::size_t count, void* room) const override;
