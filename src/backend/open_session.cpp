@@ -11,6 +11,7 @@
 #include "backend/sparse/sparse_session.hpp"
 #include "backend/spread_session.hpp"
 #include "core/validation.hpp"
+#include "backend/cpu/kernels/cost_kernels.hpp"
 
 namespace nucleate {
 namespace {

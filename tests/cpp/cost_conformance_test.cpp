@@ -14,6 +14,7 @@
 #include "kmedoids/swap/table_search.hpp"
 #include "selftest/random_costs.hpp"
 #include "sets_under_test.hpp"
+#include "backend/cpu/kernels/cost_kernels.hpp"
 
 namespace nucleate {
 namespace {
