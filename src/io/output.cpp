@@ -48,12 +48,8 @@ std::string csv_header(const std::string& name, std::span<const SideColumn> side
 }
 
 /// `row` is that of the side columns.
-void add_number(std::string& bytes, bool is_npy, std::int32_t number,
-                std::span<const SideColumn> side, std::size_t row) {
-  if (is_npy) {
-    bytes.append(reinterpret_cast<const char*>(&number), sizeof number);
-    return;
-  }
+void add_line(std::string& bytes, std::int32_t number, std::span<const SideColumn> side,
+              std::size_t row) {
   for (const SideColumn& column : side) {
     if (!column.cells.empty()) bytes += csv_cell(text_of(column.cells[row])) + ',';
   }
@@ -114,8 +110,14 @@ void write_medoids(WholeFile& file, const std::string& path, std::span<const std
                    std::span<const SideColumn> side) {
   const bool is_npy = path.ends_with(".npy");
   std::string bytes = is_npy ? list_header(rows.size()) : csv_header("medoid", side);
-  for (const std::size_t row : rows)
-    add_number(bytes, is_npy, static_cast<std::int32_t>(row), side, row);
+  for (const std::size_t row : rows) {
+    const auto number = static_cast<std::int32_t>(row);
+    if (is_npy) {
+      bytes.append(reinterpret_cast<const char*>(&number), sizeof number);
+    } else {
+      add_line(bytes, number, side, row);
+    }
+  }
   file.append(bytes);
 }
 
@@ -127,10 +129,13 @@ void LabelWriter::append(std::span<const std::int32_t> labels, std::span<const S
   for (std::size_t rank = 0; rank < counts.size(); rows_ += counts[rank++]) {
     for (std::size_t first = 0; first < counts[rank]; first += kRun) {
       std::string bytes;
-      for (std::size_t row = first;
-           rank == peers_.rank() && row < std::min(first + kRun, counts[rank]); ++row) {
-        add_number(bytes, is_npy_, labels[row], side, row);
+      const std::size_t end = rank == peers_.rank() ? std::min(first + kRun, counts[rank]) : first;
+      if (is_npy_ && end > first) {
+        bytes.assign(reinterpret_cast<const char*>(&labels[first]),
+                     (end - first) * sizeof labels[0]);
       }
+      for (std::size_t row = first; !is_npy_ && row < end; ++row)
+        add_line(bytes, labels[row], side, row);
       const std::vector<std::string> parts = peers_.gather(bytes);
       if (writes) file_->append(parts[rank]);
     }

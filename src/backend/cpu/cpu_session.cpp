@@ -89,8 +89,10 @@ class CpuSession final : public Session {
 
   void all_distances(MatrixView centers, void* out, ElementType out_type) override {
     const std::size_t rows = store_.job().points.rows();
-    if (rows <= 256 && centers.rows() >= 64 + 4 * rows && centers.cols() >= 16 &&
-        store_.job().max_memory == 0) {
+    // Long centres that outgrow the cache are better read once than once for each block of rows.
+    const bool are_many = centers.cols() >= 128 && centers.rows() * row_bytes_of(centers) > 8 << 20;
+    if (rows <= (are_many ? 2048 : 256) && centers.rows() >= 64 + 4 * rows &&
+        centers.cols() >= 16 && store_.job().max_memory == 0) {
       return with_element_type(out_type, [&]<class Out>(Out) {
         distances_of_few_rows(centers, static_cast<Out*>(out));
       });

@@ -80,6 +80,7 @@ Matrix gather_rows(MatrixView matrix, std::span<const std::size_t> rows) {
   Matrix gathered(matrix.type(), rows.size(), matrix.cols());
   with_element_type(matrix.type(), [&]<class T>(T) {
     for (std::size_t i = 0; i < rows.size(); ++i) {
+      if (i + 8 < rows.size()) prefetch_row(matrix, rows[i + 8]);
       convert_row(matrix, rows[i], mutable_row_of<T>(gathered, i));
     }
   });

@@ -26,20 +26,24 @@ class AllDistances {
   using Doubles = Native<double>;
   static constexpr bool kFloats = std::is_same_v<T, float>;
   static constexpr std::size_t kColsPerSum = 64;
+  static constexpr std::size_t kRowsPerPanelLoad = 12 * Screen::kTileRows;
   static constexpr std::size_t kParts = kPanelWidth / kLanes<Doubles>;
 
   const T* values_of(std::size_t row) const { return scan_.rows.values + row * scan_.rows.stride; }
 
   void run_panels() const {
-    constexpr std::size_t kRowsPerPanelLoad = 12 * Screen::kTileRows;
     for (std::size_t first = 0; first < scan_.rows.count; first += kRowsPerPanelLoad) {
-      const std::size_t end = min(scan_.rows.count, first + kRowsPerPanelLoad);
+      const std::size_t count = min(scan_.rows.count - first, kRowsPerPanelLoad);
       for (std::size_t panel = 0; panel < scan_.centers.panel_count; ++panel) {
-        std::size_t row = first;
-        for (; row + Screen::kTileRows <= end; row += Screen::kTileRows) {
-          measure<Screen::kTileRows>(row, panel);
+        // A run of the panel's columns stays in the nearest cache while all these rows meet it.
+        Doubles totals[kRowsPerPanelLoad][kParts];
+        for (std::size_t col = 0; col < scan_.space.cols; col += kColsPerSum) {
+          std::size_t i = 0;
+          for (; i + Screen::kTileRows <= count; i += Screen::kTileRows) {
+            measure<Screen::kTileRows>(first + i, panel, col, totals + i);
+          }
+          for (; i < count; ++i) measure<1>(first + i, panel, col, totals + i);
         }
-        for (; row < end; ++row) measure<1>(row, panel);
       }
     }
   }
@@ -71,29 +75,31 @@ class AllDistances {
         sqrt(reference_distance(values_of(row), scan_.centers.values + center * cols, cols)));
   }
 
+  /// Adds one run of columns to the totals, and writes them after the last.
   template <std::size_t Rows>
-  void measure(std::size_t first_row, std::size_t panel) const {
+  NUCLEATE_INLINE void measure(std::size_t first_row, std::size_t panel, std::size_t col,
+                               Doubles (*totals)[kParts]) const {
     const void* rows[Rows];
     for (std::size_t r = 0; r < Rows; ++r) rows[r] = values_of(first_row + r);
-    const std::byte* packed = scan_.centers.panels + panel * scan_.centers.panel_bytes;
-    Doubles totals[Rows][kParts] = {};
-    for (std::size_t col = 0; col < scan_.space.cols; col += kColsPerSum) {
-      V sums[Rows][Screen::kVectors] = {};
-      Screen::add_squares(rows, packed, col, min(scan_.space.cols, col + kColsPerSum), sums);
+    const std::size_t end = min(scan_.space.cols, col + kColsPerSum);
+    V sums[Rows][Screen::kVectors] = {};
+    Screen::add_squares(rows, scan_.centers.panels + panel * scan_.centers.panel_bytes, col, end,
+                        sums);
+    NUCLEATE_UNROLL
+    for (std::size_t r = 0; r < Rows; ++r) {
+      T lanes[kPanelWidth];
       NUCLEATE_UNROLL
-      for (std::size_t r = 0; r < Rows; ++r) {
-        T lanes[kPanelWidth];
-        NUCLEATE_UNROLL
-        for (std::size_t v = 0; v < Screen::kVectors; ++v) store(lanes + v * kLanes<V>, sums[r][v]);
-        NUCLEATE_UNROLL
-        for (std::size_t i = 0; i < kParts; ++i) {
-          const Doubles part =
-              convert<double>(load<Vec<T, kLanes<Doubles>>>(lanes + i * kLanes<Doubles>));
-          totals[r][i] += part;
-        }
+      for (std::size_t v = 0; v < Screen::kVectors; ++v) store(lanes + v * kLanes<V>, sums[r][v]);
+      NUCLEATE_UNROLL
+      for (std::size_t i = 0; i < kParts; ++i) {
+        const Doubles part =
+            convert<double>(load<Vec<T, kLanes<Doubles>>>(lanes + i * kLanes<Doubles>));
+        totals[r][i] = col == 0 ? part : totals[r][i] + part;
       }
     }
-    for (std::size_t r = 0; r < Rows; ++r) write(first_row + r, panel * kPanelWidth, totals[r]);
+    for (std::size_t r = 0; end == scan_.space.cols && r < Rows; ++r) {
+      write(first_row + r, panel * kPanelWidth, totals[r]);
+    }
   }
 
   NUCLEATE_INLINE void write(std::size_t row, std::size_t first_center,

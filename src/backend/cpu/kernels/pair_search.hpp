@@ -33,6 +33,14 @@ class PairSearch {
     return scan_.rows.values + ledger_.active(index) * scan_.rows.stride;
   }
 
+  /// At most `kHuge`, but infinite past the last centre.
+  NUCLEATE_INLINE Four scores_of(std::size_t first, Vec<T, 4> sums) const {
+    const auto exists =
+        lane_indices<Labels>() < static_cast<std::int32_t>(scan_.centers.count - first);
+    return exists ? low_end(in_units(sums, scan_.space), scan_.space.parallel)
+                  : splat<Four>(kInfinity);
+  }
+
   template <std::size_t Rows>
   NUCLEATE_INLINE void search(std::size_t first) {
     const T* rows[Rows];
@@ -45,11 +53,9 @@ class PairSearch {
     for_pair_sums<T>(
         scan_, rows, [&] [[gnu::always_inline]] (std::size_t center, const auto& sums) {
           const Labels labels = lane_indices<Labels>() + static_cast<std::int32_t>(center);
-          const auto exists = labels < static_cast<std::int32_t>(scan_.centers.count);
           NUCLEATE_UNROLL
           for (std::size_t r = 0; r < Rows; ++r) {
-            const Four low = low_end(in_units(sums[r], scan_.space), scan_.space.parallel);
-            const Four score = exists ? low : splat<Four>(kInfinity);
+            const Four score = scores_of(center, sums[r]);
             Leaders& lead = leaders[r];
             lead.labels = score < lead.best ? labels : lead.labels;
             lead.second = min(lead.second, max(lead.best, score));
@@ -64,20 +70,27 @@ class PairSearch {
     const int lane = __builtin_ctz(bits_of(leaders.best == best));
     const float others = min_of(lane_indices<Labels>() == lane ? leaders.second : leaders.best);
     const float high = high_end(best, scan_.space.parallel);
-    if (others <= high) return settle(row);
+    if (others <= high) return settle(row, high);
     ledger_.record(row, leaders.labels[lane], root_down(others) - root_up(high));
   }
 
-  /// For a row whose best two are too close to tell apart.
-  [[gnu::noinline]] void settle(std::uint32_t row) {
-    Judge<T> judge(scan_, row);
-    Contender best{0, judge.refined(0), true};
-    for (std::int32_t center = 1; center < static_cast<std::int32_t>(scan_.centers.count);
-         ++center) {
-      Contender challenger{center, judge.refined(center), true};
-      if (judge.beats(challenger, best)) best = challenger;
-    }
-    ledger_.record(row, best.center, 0);
+  /// For a row whose best two are too close to tell apart: scores it again, and gives the reference
+  /// distance to each centre under its ceiling.
+  [[gnu::noinline]] void settle(std::uint32_t row, float ceiling) {
+    const Judge<T> judge(scan_, row);
+    const T* const rows[] = {scan_.rows.values + row * scan_.rows.stride};
+    double least = kInfinity;
+    std::int32_t label = 0;
+    for_pair_sums<T>(scan_, rows, [&] [[gnu::always_inline]] (std::size_t first, const auto& sums) {
+      for_each_bit(bits_of(scores_of(first, sums[0]) <= min(ceiling, kHuge)),
+                   [&](std::size_t lane) {
+                     const auto center = static_cast<std::int32_t>(first + lane);
+                     const double exact = least == 0 ? 0 : judge.exact(center);
+                     label = exact < least ? center : label;
+                     least = min(least, exact);
+                   });
+    });
+    ledger_.record(row, label, 0);
   }
 
   const Scan<T>& scan_;
