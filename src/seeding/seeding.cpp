@@ -20,7 +20,11 @@ std::size_t trials_per_seed(const SeedingPlan& plan, std::size_t chosen) {
 /// How many seeds to try for in one pass. Few against those already chosen, so that the scores
 /// stay nearly current; few against the rows, so that rejection costs less than the pass.
 std::size_t seeds_in_round(const SeedingPlan& plan, std::size_t chosen, std::size_t trials) {
-  const std::size_t most = std::min({chosen / 4, plan.rows() / 32, plan.most_candidates / trials});
+  // Without scores, and on so few rows that a pass is mostly its set-up, rounds can be bolder.
+  const bool is_bold = !plan.greedy && plan.rows() < 512;
+  const std::size_t wanted =
+      is_bold ? std::min<std::size_t>(2 * chosen, 16) : std::min(chosen / 4, plan.rows() / 32);
+  const std::size_t most = std::min(wanted, plan.most_candidates / trials);
   return std::clamp<std::size_t>(most, 1, plan.seeds - chosen);
 }
 

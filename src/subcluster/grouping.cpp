@@ -48,10 +48,12 @@ class UnitBox {
   std::size_t cols() const { return std::max<std::size_t>(sides_.size(), 1); }
 
   void scale(std::size_t row, std::span<double> out) const {
-    const MatrixView values(fetch_row(points_, row), points_.type(), 1, points_.cols());
-    for (std::size_t i = 0; i < sides_.size(); ++i) {
-      out[i] = (values(0, sides_[i].col) - sides_[i].low) / sides_[i].length;
-    }
+    with_element_type(points_.type(), [&]<class T>(T) {
+      const T* values = fetch_row<T>(points_, row);
+      for (std::size_t i = 0; i < sides_.size(); ++i) {
+        out[i] = (values[sides_[i].col] - sides_[i].low) / sides_[i].length;
+      }
+    });
   }
 
  private:

@@ -84,8 +84,8 @@ def test_a_pickle_holds_little_more_than_the_centers(rng):
 def test_random_states(rng):
     X = rng.random((300, 2))
     for make in (int, np.random.RandomState, np.random.default_rng):
-        losses = [fit(X, n_clusters=30, random_state=make(seed)).inertia_ for seed in (1, 1, 2)]
-        assert losses[0] == losses[1] != losses[2]
+        fits = [fit(X, n_clusters=30, random_state=make(seed)) for seed in (1, 1, 2)]
+        assert fits[0].labels_.tolist() == fits[1].labels_.tolist() != fits[2].labels_.tolist()
 
 
 def test_a_callable_init_is_restarted(rng):
