@@ -7,7 +7,7 @@ namespace nucleate {
 /// How long a search goes on. For medoids and sites, each level ends where no single swap helps.
 enum class Effort {
   low,     ///< Briefly: for medoids, to the first such place.
-  medium,  ///< With a brief attempt to leave that.
+  medium,  ///< With a brief attempt to leave that, unless there are few rows.
   high,    ///< With many attempts.
 };
 

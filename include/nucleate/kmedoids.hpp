@@ -44,7 +44,7 @@ struct KMedoidsOptions {
   /// For `Metric::gower`: the columns whose values name categories.
   std::span<const std::size_t> categorical = {};
   MedoidMethod method = MedoidMethod::automatic;
-  /// Unused by `alternate`. From given medoids, `medium` is `low`.
+  /// Unused by `alternate`. From given medoids, and on small problems, `medium` is `low`.
   Effort effort = Effort::medium;
   MedoidInit init = MedoidInit::kmedoids_plus_plus;
   /// Different rows, or none. They replace `init`.

@@ -57,7 +57,8 @@ class KMedoids(Clusterer):
         medoid within its cluster: quick, but its loss is higher. "auto" is "swap" while that is
         affordable, and else "narrowed": swaps on a sample, then refinement on all rows.
     effort : {"low", "medium", "high"}, default="medium"
-        How far swap search goes on past its first optimum. From given medoids, "medium" is "low".
+        How far swap search goes on past its first optimum. From given medoids, and on small
+        problems, "medium" is "low".
     init : {"k-medoids++", "random", "build"} or array-like of row indices, default="k-medoids++"
     n_init : int or "auto", default=1
         Runs, of which the lowest loss is kept. "auto" is 1.
