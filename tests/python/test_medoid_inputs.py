@@ -215,3 +215,12 @@ def test_gower_knows_blanks_and_numbers_in_any_container():
         assert fitted_medoids(fit(form, 2, metric="gower")) == expected
     with pytest.raises(ValueError, match="numbers become text"):
         fit(np.array([[1.5, "a"], [1.6, "a"], [90, "b"]]), 2, metric="gower")
+
+
+@pytest.mark.parametrize("method", ["swap", "alternate", "narrowed"])
+@pytest.mark.parametrize("metric", ["cosine", "manhattan"])
+def test_rows_in_column_order_give_the_same_medoids_from_a_copy(rng, method, metric):
+    X = rng.random((1500, 9))
+    model = KMedoids(7, metric=metric, method=method, random_state=0, max_memory=10**8)
+    expected = model.fit(X).medoid_indices_.tolist(), model.inertia_
+    assert (model.fit(np.asfortranarray(X)).medoid_indices_.tolist(), model.inertia_) == expected

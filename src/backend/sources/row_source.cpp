@@ -14,10 +14,30 @@ bool is_wide(const MetricRows& rows) { return rows.type() == ElementType::float6
 }  // namespace
 
 MetricRows::MetricRows(MatrixView rows, Indices subset, Metric metric, TermsFor terms_for,
-                       Workers& workers)
+                       Workers& workers, MemoryBudget* copy_budget)
     : rows_(rows), row_bytes_(rows.stride() * size_of(rows.type())), subset_(subset) {
   if (metric == Metric::haversine) place_on_sphere(workers);
+  if (copy_budget != nullptr && favours_runs(rows_)) copy_if_room(*copy_budget, workers);
   if (metric == Metric::cosine) measure_norms(terms_for, workers);
+}
+
+// A search reads scattered rows again and again, and in column order each value costs a cache miss.
+void MetricRows::copy_if_room(MemoryBudget& budget, Workers& workers) {
+  const std::size_t each = row_bytes_of(rows_);
+  if (size() * each > budget.spare() / 4 * 3) return;
+  lease_ = budget.take(size() * each);
+  copy_ = Buffer<std::byte>(size() * each);
+  workers.for_ranges({size(), 4 * cols()}, [&](Range range) {
+    if (subset_.empty()) {
+      return copy_rows(slice(rows_, range.begin, range.size()), type(), &copy_[range.begin * each]);
+    }
+    for (std::size_t i = range.begin; i < range.end; ++i) {
+      copy_rows(slice(rows_, subset_[i], 1), type(), &copy_[i * each]);
+    }
+  });
+  rows_ = {copy_.data(), type(), size(), cols()};
+  row_bytes_ = each;
+  subset_ = {};
 }
 
 void MetricRows::place_on_sphere(Workers& workers) {
@@ -53,11 +73,11 @@ void MetricRows::measure_norms(TermsFor terms_for, Workers& workers) {
 }
 
 RowSource::RowSource(const RowCosts& costs, Indices subset, TermsFor terms_for, Workers& workers,
-                     SumTile sum_tile)
+                     SumTile sum_tile, MemoryBudget* copy_budget)
     : CostSource(subset.empty() ? costs.clients.rows() : subset.size(),
                  subset.empty() ? costs.sites.value_or(costs.clients).rows() : subset.size()),
       metric_(costs.distance->metric),
-      clients_(costs.clients, subset, metric_, terms_for, workers),
+      clients_(costs.clients, subset, metric_, terms_for, workers, copy_budget),
       sum_tile_(sum_tile) {
   if (costs.sites) sites_.emplace(*costs.sites, Indices{}, metric_, terms_for, workers);
   for (const double range : costs.distance->ranges) {

@@ -6,6 +6,8 @@
 #include <vector>
 
 #include "backend/sources/cost_source.hpp"
+#include "core/buffer.hpp"
+#include "core/memory_budget.hpp"
 #include "core/metric_terms.hpp"
 #include "core/typed_rows.hpp"
 #include "core/workers.hpp"
@@ -24,7 +26,8 @@ struct RowCosts {
 /// The clients or the sites, as their metric measures them.
 class MetricRows {
  public:
-  MetricRows(MatrixView rows, Indices subset, Metric metric, TermsFor terms_for, Workers& workers);
+  MetricRows(MatrixView rows, Indices subset, Metric metric, TermsFor terms_for, Workers& workers,
+             MemoryBudget* copy_budget = nullptr);
 
   std::size_t size() const { return subset_.empty() ? rows_.rows() : subset_.size(); }
   std::size_t cols() const { return rows_.cols(); }
@@ -46,12 +49,15 @@ class MetricRows {
   }
 
  private:
+  void copy_if_room(MemoryBudget& budget, Workers& workers);
   void place_on_sphere(Workers& workers);
   void measure_norms(TermsFor terms_for, Workers& workers);
 
   MatrixView rows_;
   std::size_t row_bytes_;
   Indices subset_;
+  MemoryBudget::Lease lease_;
+  Buffer<std::byte> copy_;
   std::vector<double> on_sphere_;
   std::vector<double> factors_;
 };
@@ -59,9 +65,10 @@ class MetricRows {
 class RowSource final : public CostSource {
  public:
   /// A `subset` renumbers those rows as the only clients and sites.
-  /// With `sum_tile`, `all_costs` is quicker, but takes up to 8 MiB.
+  /// With `sum_tile`, `all_costs` is quicker, but takes up to 8 MiB. With `copy_budget`, clients
+  /// that lie by columns are copied if they fit.
   RowSource(const RowCosts& costs, Indices subset, TermsFor terms_for, Workers& workers,
-            SumTile sum_tile = nullptr);
+            SumTile sum_tile = nullptr, MemoryBudget* copy_budget = nullptr);
 
   void ranks(Pairs pairs, double* out) const override;
   void all_costs(Indices clients, Indices sites, double* out) const override;

@@ -63,7 +63,8 @@ class RowSession final : public ScanningSession {
   RowSession(const CostJob& job, const Kernels& kernels, Workers& workers)
       : ScanningSession(std::make_unique<RowSource>(
                             std::get<RowCosts>(job.input), job.subset, kernels.costs->terms_for,
-                            workers, job.budget.is_limited() ? nullptr : kernels.costs->sum_tile),
+                            workers, job.budget.is_limited() ? nullptr : kernels.costs->sum_tile,
+                            job.purpose == Purpose::fit ? &job.budget : nullptr),
                         workers),
         rows_(static_cast<const RowSource&>(source())),
         is_fit_(job.purpose == Purpose::fit),
