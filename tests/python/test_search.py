@@ -113,3 +113,14 @@ def test_groups_pair_off_when_there_are_too_few_centres(rng):
     X = rng.normal(size=(9000, 200)) + 8 * rng.normal(size=(90, 200))[np.arange(9000) % 90]
     search, lloyd = (KMeans(70, algorithm=a, random_state=0).fit(X) for a in ("auto", "lloyd"))
     assert search.inertia_ < 1.02 * lloyd.inertia_
+
+
+@pytest.mark.parametrize("rows_each", [2, 5, 12, 20, 40])
+@pytest.mark.parametrize("decades", [1, 3.9])
+def test_uneven_weights_end_no_worse_than_by_lloyd(rng, rows_each, decades):
+    X, weights = rng.random((1000, 100), dtype="f4"), 10 ** rng.uniform(0, decades, 1000)
+    default, lloyd = (
+        KMeans(1000 // rows_each, algorithm=name, random_state=0).fit(X, sample_weight=weights)
+        for name in ("auto", "lloyd")
+    )
+    assert default.inertia_ < 1.01 * lloyd.inertia_

@@ -93,7 +93,10 @@ void Partition::publish() {
       state_.clusters[index].sum_squares = sketch_.kernels().squares_of(sum(index), sketch_.cols());
       const double own_mass = mass(index);
       sketch_.encode_sum(sum(index), 1 / own_mass, range.worker, targets_->record(index));
-      targets_->handicap(index).factor = static_cast<float>(own_mass / (own_mass + 1));
+      // A rival is chosen as for a row like the cluster's own. As for a row of weight 1, a light
+      // cluster would be every row's rival, and a whole batch would pile into it.
+      const double usual_weight = defers_sums_ ? cluster(index).weight / cluster(index).size : 1;
+      targets_->handicap(index).factor = static_cast<float>(own_mass / (own_mass + usual_weight));
     }
   });
   targets_->publish(changed_);

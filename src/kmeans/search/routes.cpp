@@ -15,7 +15,11 @@ namespace {
 constexpr std::size_t kFewestRows = 4096;
 
 bool suits_codes(const Job& job, const KMeansOptions& options) {
-  return Sketch::suits_codes(job.points.cols()) &&
+  // In small clusters, heavy rows are best alone. Seeds find them, and a start from random rows
+  // does not.
+  const auto [lightest, heaviest] = job.weights.magnitudes();
+  const bool needs_seeds = heaviest > 2 * lightest && job.points.rows() < 16 * job.n_clusters;
+  return Sketch::suits_codes(job.points.cols()) && !needs_seeds &&
          !wanders(options.effort, job.points.rows(), job.points.cols());
 }
 
