@@ -45,7 +45,8 @@ std::unique_ptr<RowReader> reader_of(const Array& array) {
                          : array.value_bytes == 2 ? Storage::float16
                                                   : Storage::float32;
   return std::make_unique<StoredRows>(array.values, is_wide ? Storage::float64 : narrow, array.rows,
-                                      array.cols, StoredRows::Steps{array.row_step, array.col_step});
+                                      array.cols,
+                                      StoredRows::Steps{array.row_step, array.col_step});
 }
 
 template <class T>
@@ -64,8 +65,8 @@ void run_with_centers(const Call& call, MatrixView points, MatrixView centers) {
   } else if (feature == "score") {
     inertia(points, centers);
   } else if (feature == "transform") {
-    (centers.type() == ElementType::float32 ? transform_all<float> : transform_all<double>)(points,
-                                                                                            centers);
+    (centers.type() == ElementType::float32 ? transform_all<float>
+                                            : transform_all<double>)(points, centers);
   } else {
     throw std::invalid_argument(call.feature);
   }
@@ -74,13 +75,15 @@ void run_with_centers(const Call& call, MatrixView points, MatrixView centers) {
 void run(const Call& call) {
   const auto reader = reader_of(call.points);
   const MatrixView points = *reader;
-  if (call.centers.values != nullptr) return run_with_centers(call, points, *reader_of(call.centers));
+  if (call.centers.values != nullptr)
+    return run_with_centers(call, points, *reader_of(call.centers));
 
   const std::string_view feature = call.feature;
   const Metric metric = metric_named(call.metric);
   const std::span weights(call.weights, call.weights == nullptr ? 0 : points.rows());
   if (feature == "KMeans") {
-    kmeans(points, {.n_clusters = call.k, .n_init = call.runs, .metric = metric, .weights = weights});
+    kmeans(points,
+           {.n_clusters = call.k, .n_init = call.runs, .metric = metric, .weights = weights});
   } else if (feature == "MiniBatchKMeans") {
     minibatch_kmeans(points, {.n_clusters = call.k, .n_init = call.runs, .weights = weights});
   } else if (feature == "subcluster") {

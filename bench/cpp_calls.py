@@ -32,7 +32,7 @@ class _Call(ctypes.Structure):
 
 @cache
 def _seconds_of() -> Any:
-    function = ctypes.CDLL(LIBRARY).seconds_of
+    function = ctypes.CDLL(str(LIBRARY)).seconds_of
     function.restype = ctypes.c_double
     return function
 

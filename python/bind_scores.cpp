@@ -30,7 +30,8 @@ nb::tuple py_project(const Data& data, const AnyDistance& distance) {
   Projection projection = without_gil([&] {
     return distance ? project(rows_of(data), distance_of(*distance)) : project(costs_of(data));
   });
-  return nb::make_tuple(to_indices(projection.rows), to_numpy(std::move(projection.places)), projection.keeps_columns);
+  return nb::make_tuple(to_indices(projection.rows), to_numpy(std::move(projection.places)),
+                        projection.keeps_columns);
 }
 
 }  // namespace

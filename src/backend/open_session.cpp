@@ -2,6 +2,7 @@
 #include "backend/cost_session.hpp"
 #include "backend/cpu/cpu_session.hpp"
 #include "backend/cpu/instruction_sets.hpp"
+#include "backend/cpu/kernels/cost_kernels.hpp"
 #include "backend/cpu/medoids/cpu_cost_session.hpp"
 #include "backend/cuda/cuda_back_end.hpp"
 #include "backend/plain_cost_session.hpp"
@@ -11,7 +12,6 @@
 #include "backend/sparse/sparse_session.hpp"
 #include "backend/spread_session.hpp"
 #include "core/validation.hpp"
-#include "backend/cpu/kernels/cost_kernels.hpp"
 
 namespace nucleate {
 namespace {

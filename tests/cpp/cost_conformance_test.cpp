@@ -4,6 +4,7 @@
 
 #include <functional>
 
+#include "backend/cpu/kernels/cost_kernels.hpp"
 #include "backend/cpu/medoids/cpu_cost_session.hpp"
 #include "kmedoids/alternate.hpp"
 #include "kmedoids/labeller.hpp"
@@ -14,7 +15,6 @@
 #include "kmedoids/swap/table_search.hpp"
 #include "selftest/random_costs.hpp"
 #include "sets_under_test.hpp"
-#include "backend/cpu/kernels/cost_kernels.hpp"
 
 namespace nucleate {
 namespace {
