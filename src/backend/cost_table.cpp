@@ -1,6 +1,7 @@
 #include "backend/cost_table.hpp"
 
 #include <numeric>
+#include <utility>
 
 #include "core/arithmetic.hpp"
 

@@ -97,8 +97,9 @@ class TableSolution {
     std::size_t count = 0;
     for (std::size_t i = 0; i < touched_.size(); ++i) {
       touched_[count] = static_cast<Index>(i);
-      count += static_cast<std::size_t>((column[i] * (*weights_)[i] < cheapest_.seconds[i]) |
-                                        had(i, swap.slot));
+      const bool is_near = column[i] * (*weights_)[i] < cheapest_.seconds[i];
+      const bool had_slot = had(i, swap.slot);
+      count += static_cast<std::size_t>(is_near | had_slot);
     }
     for (const Index client : std::span(touched_).first(count)) {
       const double cost = column[client] * (*weights_)[client];
@@ -108,7 +109,9 @@ class TableSolution {
   }
 
   bool had(std::size_t client, Index slot) const {
-    return (cheapest_.slots[client] == slot) | (second_slots_[client] == slot);
+    const bool was_first = cheapest_.slots[client] == slot;
+    const bool was_second = second_slots_[client] == slot;
+    return was_first | was_second;
   }
 
   void offer(Index client, Index slot, double cost) {
