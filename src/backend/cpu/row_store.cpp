@@ -27,7 +27,7 @@ struct Demand {
   }
 };
 
-/// A multiple of the rows that any instruction set's kernel scores together.
+/// Ranges are multiples of this, so that most rows are scored in whole tiles.
 std::size_t tile_rows_of(Method method) {
   if (method == Method::pairs) return 2;
   if (method == Method::float_panels) return 20;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "backend/cpu/kernels/exact.hpp"
+#include "backend/cpu/kernels/leaders.hpp"
 #include "backend/cpu/kernels/ledger.hpp"
 #include "backend/cpu/kernels/transpose.hpp"
 
@@ -35,15 +36,7 @@ class LaneSearch {
   static constexpr std::size_t kTileRows = kVectors * kWidth;
   static constexpr std::size_t kCentersAtOnce = 4;
 
-  struct Leaders {
-    V best = splat<V>(kInfinity);
-    V second = splat<V>(kInfinity);
-    Indices label{};
-  };
-
-  const T* values_of(std::size_t index) const {
-    return scan_.rows.values + ledger_.active(index) * scan_.rows.stride;
-  }
+  const T* values_of(std::size_t index) const { return ledger_.active_values(scan_.rows, index); }
 
   void search_tile(std::size_t first, std::size_t count) {
     for (std::size_t v = 0; v < kVectors; ++v) {
@@ -53,12 +46,9 @@ class LaneSearch {
       }
       transpose(rows, scan_.space.cols, columns_ + v * kWidth, kTileRows);
     }
-    Leaders leaders[kVectors];
+    Leaders<V> leaders[kVectors];
     for_each_center([&](std::size_t center, std::size_t v, V distance) {
-      Leaders& lead = leaders[v];
-      lead.label = distance < lead.best ? splat<Indices>(center) : lead.label;
-      lead.second = min(lead.second, max(lead.best, distance));
-      lead.best = min(lead.best, distance);
+      leaders[v].offer(distance, splat<Indices>(center));
     });
 
     const Rounding& rounding = scan_.space.serial;
@@ -73,7 +63,7 @@ class LaneSearch {
       const auto others = low_end(in_units(leaders[v].second, scan_.space), rounding);
       store(margins + v * kWidth, root_down(others) - root_up(high));
       store(ceilings + v * kWidth, high);
-      store(labels + v * kWidth, convert<std::int32_t>(leaders[v].label));
+      store(labels + v * kWidth, convert<std::int32_t>(leaders[v].labels));
       tied |= bits_of(others <= high) << (v * kWidth);
     }
     tied &= (1U << count) - 1;

@@ -30,6 +30,10 @@ class Ledger {
 
   std::size_t active_count() const { return active_count_; }
   std::uint32_t active(std::size_t index) const { return active_[index]; }
+  template <class T>
+  const T* active_values(const RowBlock<T>& rows, std::size_t index) const {
+    return rows.values + active_[index] * rows.stride;
+  }
   std::int32_t label(std::uint32_t row) const { return labels_[row]; }
 
   // For a search that leaves some rows to another: it moves them to the front, and drops the rest.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/cpu/kernels/judge.hpp"
+#include "backend/cpu/kernels/leaders.hpp"
 #include "backend/cpu/kernels/ledger.hpp"
 #include "backend/cpu/kernels/pair_sums.hpp"
 
@@ -22,16 +23,7 @@ class PairSearch {
   using Four = Vec<float, 4>;
   using Labels = Vec<std::int32_t, 4>;
 
-  /// Each lane follows every fourth centre.
-  struct Leaders {
-    Four best = splat<Four>(kInfinity);
-    Four second = splat<Four>(kInfinity);
-    Labels labels{};
-  };
-
-  const T* values_of(std::size_t index) const {
-    return scan_.rows.values + ledger_.active(index) * scan_.rows.stride;
-  }
+  const T* values_of(std::size_t index) const { return ledger_.active_values(scan_.rows, index); }
 
   /// At most `kHuge`, but infinite past the last centre.
   NUCLEATE_INLINE Four scores_of(std::size_t first, Vec<T, 4> sums) const {
@@ -49,23 +41,18 @@ class PairSearch {
     for (std::size_t r = 0; r < Rows; ++r) {
       prefetch(values_of(min(first + 2 * Rows + r, last)), scan_.space.cols * sizeof(T));
     }
-    Leaders leaders[Rows];
+    Leaders<Four> leaders[Rows];  // Each lane follows every fourth centre.
     for_pair_sums<T>(
         scan_, rows, [&] [[gnu::always_inline]] (std::size_t center, const auto& sums) {
           const Labels labels = lane_indices<Labels>() + static_cast<std::int32_t>(center);
           NUCLEATE_UNROLL
-          for (std::size_t r = 0; r < Rows; ++r) {
-            const Four score = scores_of(center, sums[r]);
-            Leaders& lead = leaders[r];
-            lead.labels = score < lead.best ? labels : lead.labels;
-            lead.second = min(lead.second, max(lead.best, score));
-            lead.best = min(lead.best, score);
-          }
+          for (std::size_t r = 0; r < Rows; ++r)
+            leaders[r].offer(scores_of(center, sums[r]), labels);
         });
     for (std::size_t r = 0; r < Rows; ++r) decide(ledger_.active(first + r), leaders[r]);
   }
 
-  NUCLEATE_INLINE void decide(std::uint32_t row, const Leaders& leaders) {
+  NUCLEATE_INLINE void decide(std::uint32_t row, const Leaders<Four>& leaders) {
     const float best = min_of(leaders.best);
     const int lane = __builtin_ctz(bits_of(leaders.best == best));
     const float others = min_of(lane_indices<Labels>() == lane ? leaders.second : leaders.best);
