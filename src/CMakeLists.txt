@@ -80,6 +80,7 @@ add_library(nucleate STATIC
   core/cost_matrix.cpp
   core/cpu_allowance.cpp
   core/exact_sum.cpp
+  core/magnitudes.cpp
   core/mass.cpp
   core/metric_terms.cpp
   core/names.cpp

@@ -1,54 +1,13 @@
 #include "core/validation.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
-#include <cstdint>
-#include <limits>
 
 #include "core/errors.hpp"
 #include "core/limits.hpp"
-#include "core/rows/sparse_rows.hpp"
+#include "core/typed_rows.hpp"
 
 namespace nucleate {
-namespace {
-
-/// Works on the bits, which vectorises: they are ordered as the sizes are, with NaN above infinity.
-template <class T>
-[[gnu::always_inline]] inline Magnitudes portable_magnitudes(MatrixView matrix) {
-  using Bits = std::conditional_t<std::is_same_v<T, float>, std::int32_t, std::int64_t>;
-  constexpr auto kInfinity = std::bit_cast<Bits>(std::numeric_limits<T>::infinity());
-  Bits smallest = kInfinity;
-  Bits largest = 0;
-  const std::size_t runs = matrix.stride() == matrix.cols() ? 1 : matrix.rows();
-  for (std::size_t run = 0; run < runs; ++run) {
-    for (const T value : std::span(row_of<T>(matrix, run), matrix.rows() / runs * matrix.cols())) {
-      const Bits bits = std::bit_cast<Bits>(value) & std::numeric_limits<Bits>::max();
-      const Bits unless_zero = bits | (bits == 0 ? kInfinity : 0);
-      smallest = unless_zero < smallest ? unless_zero : smallest;
-      largest = bits > largest ? bits : largest;
-    }
-  }
-  return {std::bit_cast<T>(smallest), std::bit_cast<T>(std::min(largest, kInfinity))};
-}
-
-#ifdef __x86_64__
-/// SSE2 cannot compare 64-bit integers.
-template <class T>
-[[gnu::target("avx2")]] Magnitudes magnitudes_with_avx2(MatrixView matrix) {
-  return portable_magnitudes<T>(matrix);
-}
-#endif
-
-template <class T>
-Magnitudes typed_magnitudes(MatrixView matrix) {
-#ifdef __x86_64__
-  if (__builtin_cpu_supports("avx2")) return magnitudes_with_avx2<T>(matrix);
-#endif
-  return portable_magnitudes<T>(matrix);
-}
-
-}  // namespace
 
 void check_shape(MatrixView matrix, std::string_view name, const Peers& peers) {
   const std::size_t rows = peers.all_rows(matrix.rows());
@@ -98,26 +57,6 @@ void check_cluster_count(std::size_t clusters, std::size_t rows) {
     reject("n_samples=", rows, " should be >= n_clusters=", clusters,
            ": there are more clusters than rows");
   }
-}
-
-Magnitudes magnitudes_of(MatrixView matrix) {
-  if (is_sparse(matrix)) matrix = Entries(matrix).values();
-  Magnitudes found = kNoMagnitudes;
-  if (matrix.rows() == 0) return found;
-  for_plain_tiles(matrix, [&](std::size_t, MatrixView tile) {
-    with_element_type(tile.type(),
-                      [&]<class T>(T) { found = merged(found, typed_magnitudes<T>(tile)); });
-  });
-  return found;
-}
-
-Magnitudes magnitudes_of(MatrixView matrix, Workers& workers) {
-  std::vector found(workers.count(), kNoMagnitudes);
-  workers.for_ranges({matrix.rows(), matrix.cols()}, [&](Range rows) {
-    found[rows.worker] =
-        merged(found[rows.worker], magnitudes_of(slice(matrix, rows.begin, rows.size())));
-  });
-  return std::ranges::fold_left(found, kNoMagnitudes, merged);
 }
 
 void check_not_too_large(MatrixView matrix, Magnitudes found, std::string_view name,

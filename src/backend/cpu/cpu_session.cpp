@@ -149,7 +149,7 @@ class CpuSession final : public Session {
         scan.rows = {row_of<T>(centers, first), centers.cols(),
                      std::min(kRun, centers.rows() - first)};
         found[runs.worker] =
-            merged(found[runs.worker], store_.exact().magnitudes(scan.rows, centers.cols()));
+            merged(found[runs.worker], magnitudes_of(slice(centers, first, scan.rows.count)));
         store_.screens().all_distances(scan, tile.data(), std::is_same_v<Out, double>);
         for (std::size_t row = 0; row < rows.rows(); ++row) {
           for (std::size_t i = 0; i < scan.rows.count; ++i) {

@@ -48,7 +48,7 @@ RowStore<T>::RowStore(const Job& job, const Kernels& kernels, Workers& workers,
             .origin = nullptr};
   std::size_t sum_bytes = 0;
   if (job.purpose == Purpose::fit) {
-    const Magnitudes found = scan_magnitudes();
+    const Magnitudes found = magnitudes_of(job.points, workers);
     if (!job.is_derived) check_values(job.points, found, kPointsName);
     rows_checked_ = true;
     set_unit(found);
@@ -87,20 +87,6 @@ void RowStore<T>::check_rows() {
 }
 
 template <class T>
-Magnitudes RowStore<T>::scan_magnitudes() {
-  const MatrixView points = job_.points;
-  std::vector found(workers_.count(), kNoMagnitudes);
-  workers_.for_ranges({points.rows(), points.cols() / 2 + 1}, [&](Range rows) {
-    for_plain_tiles(slice(points, rows.begin, rows.size()), [&](std::size_t, MatrixView tile) {
-      const RowBlock<T> block{row_of<T>(tile, 0), tile.stride(), tile.rows()};
-      found[rows.worker] = merged(found[rows.worker], exact().magnitudes(block, points.cols()));
-    });
-  });
-  for (const Magnitudes part : found) found.front() = merged(found.front(), part);
-  return found.front();
-}
-
-template <class T>
 void RowStore<T>::set_unit(Magnitudes magnitudes) {
   // The largest value goes to 2^40, which leaves a float's range room above and more below.
   // Derived rows can all be tiny, but the bounds must still allow for the reference's underflow.
@@ -111,8 +97,7 @@ void RowStore<T>::set_unit(Magnitudes magnitudes) {
 
 template <class T>
 void RowStore<T>::admit_centers(MatrixView centers) {
-  const Magnitudes found =
-      exact().magnitudes({row_of<T>(centers, 0), centers.cols(), centers.rows()}, centers.cols());
+  const Magnitudes found = magnitudes_of(centers);
   if (!job_.is_derived) check_values(centers, found, kCentersName);
   set_unit(found);
 }
@@ -151,7 +136,8 @@ RowBlock<T> RowStore<T>::read(std::size_t first, std::size_t count, std::size_t 
     block = {converted, points.cols(), count};
   }
   if (!rows_checked_) {
-    check_not_too_large(points, exact().magnitudes(block, points.cols()), kPointsName);
+    const MatrixView values(block.values, kElementType<T>, count, points.cols(), block.stride);
+    check_not_too_large(points, magnitudes_of(values), kPointsName);
   }
   return block;
 }

@@ -58,7 +58,6 @@ class RowStore {
   RowBlock<T> read(std::size_t first, std::size_t count, std::size_t step, std::size_t worker);
   /// The most rows in a block that takes this long for each.
   std::size_t block_rows(std::size_t cycles_per_row) const;
-  Magnitudes scan_magnitudes();
   void set_unit(Magnitudes magnitudes);
 
   Job job_;

@@ -99,64 +99,6 @@ float center_typed_row(const T* row, double factor, const Frame frame, float* ou
   return static_cast<float>(sum_of(norm));
 }
 
-/// The extremes of the sizes in each lane. Sizes are ordered as their bits are, with NaN above
-/// infinity, and one less than zero's bits is above them all.
-template <class T>
-class Extremes {
- public:
-  NUCLEATE_INLINE void take(Native<T> values) {
-    const Words size = Words(values) & (~Word{0} >> 1);
-    if constexpr (std::is_same_v<T, float>) {
-      below_smallest_ = min(size - 1, below_smallest_);
-      largest_ = max(size, largest_);
-    } else {  // AVX2 has no such operations on 64-bit integers. Those on doubles pass over a NaN.
-      below_smallest_ = Words(min(Native<T>(size - 1), Native<T>(below_smallest_)));
-      largest_ = Words(max(Native<T>(size), Native<T>(largest_)));
-      beyond_ |= kInfinite - size;
-    }
-  }
-
-  NUCLEATE_INLINE Magnitudes result() const {
-    const bool has_nan = max_of(beyond_) > (~Word{0} >> 1);
-    return {__builtin_bit_cast(T, min_of(below_smallest_) + 1),
-            __builtin_bit_cast(T, has_nan ? kInfinite : min(max_of(largest_), kInfinite))};
-  }
-
- private:
-  using Word = std::conditional_t<std::is_same_v<T, float>, std::uint32_t, std::uint64_t>;
-  using Words = Native<Word>;
-  static constexpr auto kInfinite = __builtin_bit_cast(Word, T{kInfinity});
-
-  Words below_smallest_ = splat<Words>(kInfinite - 1);
-  Words largest_{};
-  Words beyond_{};  ///< The top bit is set once a size has been above infinity.
-};
-
-template <class T>
-Magnitudes magnitudes(RowBlock<T> rows, std::size_t cols) {
-  using V = Native<T>;
-  if (rows.stride == cols) {
-    cols *= rows.count;
-    rows.count = 1;
-  }
-  Extremes<T> even;
-  Extremes<T> odd;
-  for (std::size_t row = 0; row < rows.count; ++row) {
-    const T* values = rows.values + row * rows.stride;
-    std::size_t col = 0;
-    for (; col + 2 * kLanes<V> <= cols; col += 2 * kLanes<V>) {
-      even.take(load<V>(values + col));
-      odd.take(load<V>(values + col + kLanes<V>));
-    }
-    for (; col < cols; col += kLanes<V>) {
-      even.take(load_first<V>(values + col, static_cast<std::ptrdiff_t>(cols - col)));
-    }
-  }
-  const Magnitudes a = even.result();
-  const Magnitudes b = odd.result();
-  return {min(a.smallest, b.smallest), max(a.largest, b.largest)};
-}
-
 template <class T>
 void labelled_distances(RowBlock<T> rows, std::size_t cols, const T* centers,
                         const std::int32_t* labels, double* out) {
@@ -217,8 +159,7 @@ void sparse_sums(SparseValues row, const T* centers, std::size_t count, double* 
 }
 
 template <class T>
-constexpr ExactKernels<T> kExact{.magnitudes = magnitudes<T>,
-                                 .labelled_distances = labelled_distances<T>,
+constexpr ExactKernels<T> kExact{.labelled_distances = labelled_distances<T>,
                                  .deposit_row = deposit_by_vectors<T>,
                                  .sparse_sums = sparse_sums<T>};
 

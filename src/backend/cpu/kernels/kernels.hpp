@@ -260,7 +260,6 @@ struct SparseValues {
 
 template <class T>
 struct ExactKernels {
-  Magnitudes (*magnitudes)(RowBlock<T>, std::size_t cols);
   /// Reference distances from row i to the centre `labels[i]`, or to centre 0 if that is null.
   void (*labelled_distances)(RowBlock<T>, std::size_t cols, const T* centers,
                              const std::int32_t* labels, double* out);
