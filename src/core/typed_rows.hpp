@@ -12,6 +12,8 @@
 
 namespace nucleate {
 
+class Workers;
+
 template <class T>
 inline constexpr ElementType kElementType =
     std::is_same_v<T, float> ? ElementType::float32 : ElementType::float64;
@@ -88,6 +90,7 @@ inline MatrixView plain_rows(MatrixView rows, void* room) {
 
 /// Writes adjacent rows of that type.
 void copy_rows(MatrixView rows, ElementType type, void* out);
+void copy_rows(MatrixView rows, ElementType type, void* out, Workers& workers);
 
 template <class T>
 void convert_row(MatrixView matrix, std::size_t row, T* out) {
@@ -121,6 +124,6 @@ void for_each_value(MatrixView rows, const Visit& visit) {
 Matrix gather_rows(MatrixView matrix, std::span<const std::size_t> rows);
 
 /// A fit reads its rows many times, so a few that are not plain are worth a `copy`.
-MatrixView plain_if_small(MatrixView rows, std::size_t max_memory, Matrix& copy);
+MatrixView plain_if_small(MatrixView rows, std::size_t max_memory, Matrix& copy, Workers& workers);
 
 }  // namespace nucleate

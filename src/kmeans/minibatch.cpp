@@ -9,6 +9,7 @@
 #include "core/arithmetic.hpp"
 #include "core/errors.hpp"
 #include "core/reference_distance.hpp"
+#include "core/rows/picked_rows.hpp"
 #include "core/rows/sparse_rows.hpp"
 #include "core/validation.hpp"
 #include "kmeans/means.hpp"
@@ -54,6 +55,7 @@ class MiniBatches {
   }
 
   MiniBatchResult fit() {
+    points_ = plain_if_small(points_, options_.execution.max_memory, copy_, workers_);
     const std::size_t rows = points_.rows();
     const std::size_t size = std::min(options_.batch_size, rows);
     start();
@@ -158,14 +160,7 @@ class MiniBatches {
   /// Into memory that the steps share.
   MatrixView gather_batch(const std::vector<std::size_t>& rows) {
     if (batch_.rows() != rows.size()) batch_ = {state_.centers.type(), rows.size(), points_.cols()};
-    workers_.for_ranges({rows.size(), points_.cols() + 30}, [&](Range range) {
-      with_element_type(batch_.type(), [&]<class T>(T) {
-        for (std::size_t i = range.begin; i < range.end; ++i) {
-          prefetch_row(points_, rows[std::min(i + 4, range.end - 1)]);
-          convert_row(points_, rows[i], mutable_row_of<T>(batch_, i));
-        }
-      });
-    });
+    copy_rows(PickedRows(points_, rows), batch_.type(), batch_.data(), workers_);
     return batch_;
   }
 
@@ -266,6 +261,7 @@ class MiniBatches {
   const MiniBatchOptions& options_;
   MiniBatchResult state_;
   std::optional<Weights> weights_;
+  Matrix copy_;
   Matrix batch_;
   Matrix means_;
 };
@@ -274,9 +270,7 @@ class MiniBatches {
 
 MiniBatchResult minibatch_kmeans(MatrixView points, const MiniBatchOptions& options) {
   if (points.gpu()) return call_with_host_copy(minibatch_kmeans, points, options);
-  check_shape(points, kPointsName);
-  Matrix copy;
-  return MiniBatches(plain_if_small(points, options.execution.max_memory, copy), options, {}).fit();
+  return MiniBatches(points, options, {}).fit();
 }
 
 MiniBatchResult partial_fit(MatrixView points, const MiniBatchResult& before,

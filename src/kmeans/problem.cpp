@@ -24,7 +24,7 @@ Problem::Problem(MatrixView points, const KMeansOptions& options, bool may_stay,
     reject("every row that has weight is all zeros, so the cosine has no direction to go by");
   }
   job_.emplace(Job{.points = plain_if_small(is_cosine ? units_->view() : *readable_,
-                                            options.execution.max_memory, copy_),
+                                            options.execution.max_memory, copy_, workers),
                    .weights = weights,
                    .purpose = Purpose::fit,
                    .n_clusters = options.n_clusters,

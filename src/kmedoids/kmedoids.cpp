@@ -191,7 +191,7 @@ KMedoidsResult fit_rows(MatrixView points, const KMedoidsOptions& options, const
   Workers workers(options.execution);
   check_shape(points, kPointsName, peers);
   Matrix copy;
-  points = plain_if_small(points, options.execution.max_memory, copy);
+  points = plain_if_small(points, options.execution.max_memory, copy, workers);
   check_points(points, options.metric, /*is_fit=*/true, workers, peers);
   const Distance distance = fit_distance(points, options.metric, options.categorical, peers);
   KMedoidsResult result =

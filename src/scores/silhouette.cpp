@@ -193,7 +193,7 @@ double silhouette_score(MatrixView points, std::span<const std::int32_t> labels,
   points = on_host;
   const Metric metric = options.distance.metric;
   Matrix copy;
-  points = plain_if_small(points, options.execution.max_memory, copy);
+  points = plain_if_small(points, options.execution.max_memory, copy, workers);
   check_points(points, metric, /*is_fit=*/true, workers);
   Distance distance =
       options.distance.ranges.empty() ? fit_distance(points, metric, {}) : options.distance;

@@ -71,7 +71,7 @@ SubclusterResult fit(MatrixView points, const SubclusterOptions& options, const 
   KMeansOptions kmeans = kmeans_options(options, points.cols());
   check_options(points, kmeans, peers);
   Matrix copy;
-  points = plain_if_small(points, options.execution.max_memory, copy);
+  points = plain_if_small(points, options.execution.max_memory, copy, workers);
   const Weights weights(options.weights, points.rows(), peers);
   Checkpoint checkpoint;
   if (!options.checkpoint.empty()) {

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "core/rows/picked_rows.hpp"
 #include "core/sphere.hpp"
 
 namespace nucleate {
@@ -27,14 +28,9 @@ void MetricRows::copy_if_room(MemoryBudget& budget, Workers& workers) {
   if (size() * each > budget.spare() / 4 * 3) return;
   lease_ = budget.take(size() * each);
   copy_ = Buffer<std::byte>(size() * each);
-  workers.for_ranges({size(), 4 * cols()}, [&](Range range) {
-    if (subset_.empty()) {
-      return copy_rows(slice(rows_, range.begin, range.size()), type(), &copy_[range.begin * each]);
-    }
-    for (std::size_t i = range.begin; i < range.end; ++i) {
-      copy_rows(slice(rows_, subset_[i], 1), type(), &copy_[i * each]);
-    }
-  });
+  const std::vector<std::size_t> picked(subset_.begin(), subset_.end());
+  const PickedRows part(rows_, picked);
+  copy_rows(picked.empty() ? rows_ : part.view(), type(), copy_.data(), workers);
   rows_ = {copy_.data(), type(), size(), cols()};
   row_bytes_ = each;
   subset_ = {};

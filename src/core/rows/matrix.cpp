@@ -4,7 +4,9 @@
 #include <cstring>
 
 #include "core/buffer.hpp"
+#include "core/rows/picked_rows.hpp"
 #include "core/typed_rows.hpp"
+#include "core/workers.hpp"
 
 namespace nucleate {
 namespace {
@@ -60,6 +62,14 @@ void copy_rows(MatrixView rows, ElementType type, void* out) {
   });
 }
 
+void copy_rows(MatrixView rows, ElementType type, void* out, Workers& workers) {
+  const std::size_t row_bytes = rows.cols() * size_of(type);
+  workers.for_ranges({rows.rows(), rows.cols() + 10}, [&](Range range) {
+    copy_rows(slice(rows, range.begin, range.size()), type,
+              static_cast<std::byte*>(out) + range.begin * row_bytes);
+  });
+}
+
 const void* read_into_slot(MatrixView rows, std::size_t row, std::size_t slot) {
   thread_local std::array<std::vector<double>, kRowSlots> slots;
   if (slots[slot].size() < rows.cols()) slots[slot].resize(rows.cols());
@@ -77,21 +87,16 @@ void for_plain_tiles(MatrixView rows, const std::function<void(std::size_t, Matr
 }
 
 Matrix gather_rows(MatrixView matrix, std::span<const std::size_t> rows) {
-  Matrix gathered(matrix.type(), rows.size(), matrix.cols());
-  with_element_type(matrix.type(), [&]<class T>(T) {
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-      if (i + 8 < rows.size()) prefetch_row(matrix, rows[i + 8]);
-      convert_row(matrix, rows[i], mutable_row_of<T>(gathered, i));
-    }
-  });
-  return gathered;
+  return {matrix.type(), PickedRows(matrix, rows)};
 }
 
-MatrixView plain_if_small(MatrixView rows, std::size_t max_memory, Matrix& copy) {
+MatrixView plain_if_small(MatrixView rows, std::size_t max_memory, Matrix& copy, Workers& workers) {
   constexpr std::size_t kSmall = 32 << 20;
   const bool is_small = max_memory == 0 && rows.rows() * row_bytes_of(rows) <= kSmall;
   if (rows.is_plain() || !is_small || is_sparse(rows)) return rows;
-  return copy = Matrix(rows.type(), rows);
+  copy = Matrix(rows.type(), rows.rows(), rows.cols());
+  copy_rows(rows, rows.type(), copy.data(), workers);
+  return copy;
 }
 
 }  // namespace nucleate

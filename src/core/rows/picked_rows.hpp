@@ -13,16 +13,19 @@ class PickedRows final : public RowReader {
         picked_(rows) {}
 
   const void* read(std::size_t first, std::size_t count, void* room) const override {
-    for (std::size_t i = 0; i < count; ++i) {
-      if (i + 2 < count) prefetch(first + i + 2);
-      copy_rows(slice(points_, picked_[first + i], 1), type(),
-                static_cast<std::byte*>(room) + i * row_bytes_of(points_));
-    }
+    with_element_type(type(), [&]<class T>(T) {
+      for (std::size_t i = 0; i < count; ++i) {
+        if (i + kAhead < count) prefetch(first + i + kAhead);
+        convert_row(points_, picked_[first + i], static_cast<T*>(room) + i * cols());
+      }
+    });
     return room;
   }
   void prefetch(std::size_t row) const override { prefetch_row(points_, picked_[row]); }
 
  private:
+  static constexpr std::size_t kAhead = 4;
+
   MatrixView points_;
   std::span<const std::size_t> picked_;
 };
