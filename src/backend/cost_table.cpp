@@ -21,7 +21,10 @@ std::size_t CostTable::least_bytes(std::size_t clients, std::size_t slots) {
 
 CostTable::CostTable(const CostSource& source, WeighSwaps weigh_swaps, MemoryBudget& budget,
                      Workers& workers)
-    : source_(source), weigh_swaps_(weigh_swaps), indices_(source.clients()) {
+    : CostSource(source.clients(), source.sites()),
+      source_(source),
+      weigh_swaps_(weigh_swaps),
+      indices_(source.clients()) {
   std::ranges::iota(indices_, 0);
   const std::size_t all = round_up(indices_.size(), kBlock) * indices_.size();
   lease_ =
@@ -84,11 +87,14 @@ const double* CostTable::block(std::size_t index) {
   return costs_.data();
 }
 
-void CostTable::read_row(Index client, double* out) const {
-  if (!holds_all()) return source_.all_costs({&client, 1}, indices_, out);
-  for (std::size_t first = 0; first < indices_.size(); first += kBlock) {
-    std::copy_n(&costs_[offset(client, first)], std::min(kBlock, indices_.size() - first),
-                out + first);
+void CostTable::ranks(Pairs pairs, double* out) const {
+  for (std::size_t i = 0; i < pairs.size(); ++i) out[i] = at(pairs.client(i), pairs.site(i));
+}
+
+void CostTable::all_costs(Indices clients, Indices sites, double* out) const {
+  if (!holds_all()) return source_.all_costs(clients, sites, out);
+  for (const Index client : clients) {
+    for (const Index site : sites) *out++ = costs_[offset(client, site)];
   }
 }
 

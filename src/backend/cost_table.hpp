@@ -23,7 +23,7 @@ struct TwoCheapest {
 
 /// For the calling thread. If the budget has no room for the costs, it computes them again whenever
 /// they are read.
-class CostTable {
+class CostTable final : public CostSource {
  public:
   /// Sites lie in blocks of this many, client by client.
   static constexpr std::size_t kBlock = kSwapBlock;
@@ -51,9 +51,11 @@ class CostTable {
   bool holds_all() const { return lease_ != nullptr; }
 
   Column column(Index site) { return {block(site / kBlock) + site % kBlock}; }
-  /// Writes one client's costs from all sites.
-  void read_row(Index client, double* out) const;
-  double cost(Index client, Index site) const {
+  // As a source, it has the costs and not their ranks.
+  void ranks(Pairs pairs, double* out) const override;
+  void all_costs(Indices clients, Indices sites, double* out) const override;
+  std::size_t cycles() const override { return holds_all() ? 4 : source_.cycles(); }
+  double at(Index client, Index site) const {
     return holds_all() ? costs_[offset(client, site)] : source_.cost(client, site);
   }
 

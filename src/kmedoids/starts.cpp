@@ -18,17 +18,23 @@ namespace {
 
 std::vector<Index> as_indices(const Rows& rows) { return {rows.begin(), rows.end()}; }
 
+/// The costs, unless they are distances that a screen can spare.
+const CostSource* matrix_of(const CostProblem& problem) {
+  if (problem.table != nullptr) return problem.table;
+  return problem.rows() == nullptr ? &problem.source() : nullptr;
+}
+
 class CostsToSeeds final : public SeedSpace {
  public:
   CostsToSeeds(const CostProblem& problem, bool greedy)
       : problem_(problem),
-        reads_rows_(!greedy && (problem.table != nullptr || problem.rows() == nullptr)),
+        by_rows_(greedy ? nullptr : matrix_of(problem)),
         distances_(problem.clients(), problem.weights, problem.workers, problem.peers) {}
 
   void add_seeds(const Rows& seeds) override {
     set_candidates(seeds);
     double* const nearest = distances_.data();
-    if (reads_rows_) {
+    if (by_rows_ != nullptr) {
       std::ranges::for_each(rows_, [&](Index seed) { lower_by_row(seed, nearest); });
     } else {
       const auto lower = [&](Indices clients, Indices, const double* costs) {
@@ -92,26 +98,22 @@ class CostsToSeeds final : public SeedSpace {
  private:
   /// Both are places among the candidates.
   double from_seed(std::size_t seed, std::size_t place) const {
-    if (!reads_rows_) return guests_->cost_between(place, seed);
-    if (problem_.table != nullptr) return problem_.table->cost(rows_[seed], rows_[place]);
-    return problem_.source().cost(rows_[seed], rows_[place]);
+    return by_rows_ == nullptr ? guests_->cost_between(place, seed)
+                               : by_rows_->cost(rows_[seed], rows_[place]);
   }
 
   void lower_by_row(Index seed, double* nearest) {
     problem_.workers.poll();
     row_.resize(problem_.clients());
-    if (problem_.table != nullptr) {
-      problem_.table->read_row(seed, row_.data());
-    } else {
-      problem_.source().all_costs({&seed, 1}, problem_.session.all_clients(), row_.data());
-    }
+    by_rows_->all_costs({&seed, 1}, problem_.session.all_clients(), row_.data());
     for (std::size_t i = 0; i < row_.size(); ++i) nearest[i] = std::min(nearest[i], row_[i]);
   }
 
   const CostProblem& problem_;
-  /// Measures from a seed and not to it: a matrix's row usually lies together, and spreads seeds as
-  /// well as its column does. Not for greedy seeding, whose gains go by columns.
-  bool reads_rows_;
+  /// If there is one, distances are from a seed and not to it: a matrix's row usually lies
+  /// together, and spreads seeds as well as its column does. Not for greedy seeding, whose gains go
+  /// by columns.
+  const CostSource* by_rows_;
   std::vector<double> row_;
   SeedDistances distances_;
   std::vector<Index> rows_;

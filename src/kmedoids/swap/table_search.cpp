@@ -140,7 +140,7 @@ class TableSolution {
     std::pair<double, Index> first{kUnserved, 0};
     std::pair<double, Index> second = first;
     for (Index slot = 0; slot < sites_.size(); ++slot) {
-      const double cost = table_->cost(client, sites_[slot]) * weight;
+      const double cost = table_->at(client, sites_[slot]) * weight;
       if (cost >= second.first) continue;
       second = {cost, slot};
       if (cost < first.first) std::swap(first, second);
