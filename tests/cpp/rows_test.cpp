@@ -1,5 +1,6 @@
 // Rows in any form give the results of a plain copy.
 
+#include <array>
 #include <cmath>
 #include <numeric>
 
@@ -54,6 +55,33 @@ TEST(JoinedRows, GiveEveryFitThePlainResult) {
     const MatrixView points = costs.problem.points;
     const KMeansOptions means{.n_clusters = costs.k(), .execution = kInPlace};
     expect_same_fit(kmeans(JoinedRows(halves_of(points)), means), kmeans(points, means));
+  }
+}
+
+// Ties, and offsets at which rounding decides the reference's order.
+TEST(SparseRows, SkipNoRowThatTheReferenceMoves) {
+  constexpr std::int32_t kCols = 6;
+  for (std::uint64_t seed = 0; seed < 60; ++seed) {
+    Random random(seed);
+    const double offset = std::array{0.0, 1e3, 1e7, 1e9}[seed % 4];
+    std::vector<std::int64_t> starts{0};
+    std::vector<std::int32_t> columns;
+    std::vector<double> values;
+    while (starts.size() <= 600) {
+      for (std::int32_t col = 0; col < kCols; ++col) {
+        if (col > 0 && random.uniform() > 0.4) continue;
+        const double value = 5 * random.uniform();
+        columns.push_back(col);
+        values.push_back((col == 0 ? offset : 0) + (seed % 3 == 0 ? std::ceil(value) : value));
+      }
+      starts.push_back(std::ssize(columns));
+    }
+    const SparseRows rows(starts, columns, values.data(), ElementType::float64, kCols);
+    KMeansOptions options{
+        .n_clusters = 1 + seed % 11, .n_init = 2, .max_iter = 30, .tol = 0, .seed = seed};
+    const KMeansResult actual = kmeans(rows, options);
+    options.execution = {"reference"};
+    expect_same_fit(actual, kmeans(rows, options));
   }
 }
 

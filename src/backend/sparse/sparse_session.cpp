@@ -1,17 +1,40 @@
 #include "backend/sparse/sparse_session.hpp"
 
+#include <bit>
 #include <cmath>
+#include <limits>
 #include <numeric>
 #include <utility>
 
 #include "backend/gain_counters.hpp"
 #include "backend/loss_sums.hpp"
+#include "backend/sparse/margins.hpp"
 #include "backend/sparse/sparse_measure.hpp"
 #include "core/memory_budget.hpp"
 #include "core/validation.hpp"
 
 namespace nucleate::sparse {
 namespace {
+
+struct LeastTwo {
+  std::int32_t label;  ///< The first with the least.
+  double least;
+  double second;
+};
+
+/// Without a branch, since which centre leads is hard to predict. Distances order as their bits do.
+LeastTwo least_two(std::span<const double> distances) {
+  auto least = std::bit_cast<std::int64_t>(std::numeric_limits<double>::infinity());
+  std::int64_t second = least;
+  std::int32_t label = 0;
+  for (std::int32_t c = 0; c < std::ssize(distances); ++c) {
+    const auto bits = std::bit_cast<std::int64_t>(distances[c]);
+    label += (c - label) & -static_cast<std::int32_t>(bits < least);
+    second = std::min(second, std::max(least, bits));
+    least = std::min(least, bits);
+  }
+  return {label, std::bit_cast<double>(least), std::bit_cast<double>(second)};
+}
 
 template <class T>
 class SparseSession final : public Session {
@@ -29,6 +52,14 @@ class SparseSession final : public Session {
                 std::max(3 * job.n_clusters, 2 * most_seed_candidates(job.points)) * center_bytes;
     }
     check_budget(job.max_memory, needed);
+    // Following the centres costs a pass over them, which only many entries repay.
+    const std::size_t margin_bytes =
+        Margins::bytes(job.points.rows(), job.n_clusters * center_bytes);
+    if (is_fit && !is_reference_ && entries_.count() > 8 * job.points.cols() &&
+        (job.max_memory == 0 || needed + margin_bytes <= job.max_memory)) {
+      margins_.emplace(job.points, workers);
+      needed += margin_bytes;
+    }
     measure_.emplace(job.points, kernels, job.max_memory == 0 ? SIZE_MAX : job.max_memory - needed,
                      workers);
   }
@@ -69,10 +100,15 @@ class SparseSession final : public Session {
     if (format_ && labels_.empty()) sums_.emplace(*format_, job_.n_clusters);
     labels_.resize(job_.points.rows(), -1);
     const std::vector<std::int32_t> before = sums_ ? labels_ : std::vector<std::int32_t>();
-    for_each_row(centers, [&](std::size_t row, std::span<const double> distances, std::size_t) {
-      labels_[row] =
-          static_cast<std::int32_t>(std::ranges::min_element(distances) - distances.begin());
-    });
+    if (margins_) margins_->follow(centers);
+    for_each_row(
+        centers,
+        [&](std::size_t row, std::span<const double> distances, std::size_t) {
+          const auto [label, least, second] = least_two(distances);
+          labels_[row] = label;
+          if (margins_) margins_->renew(row, least, second);
+        },
+        [&](std::size_t row) { return margins_ && margins_->holds(row, labels_[row]); });
     if (sums_) move_rows(before);
   }
 
@@ -127,14 +163,15 @@ class SparseSession final : public Session {
  private:
   std::size_t entries_each() const { return entries_.count() / job_.points.rows() + 4; }
 
-  /// Calls `visit(row, its squared distances to all the centres, worker)`.
-  template <class Visit>
-  void for_each_row(MatrixView centers, const Visit& visit) {
+  /// Calls `visit(row, its squared distances to all the centres, worker)`, unless it `skips` the
+  /// row.
+  template <class Visit, class Skips = decltype([](std::size_t) { return false; })>
+  void for_each_row(MatrixView centers, const Visit& visit, const Skips& skips = {}) {
     measure_->aim_at(centers, entries_.count());
     const Loop loop{job_.points.rows(), entries_each() * (centers.rows() / 2 + 2)};
     workers_.for_ranges(loop, [&](Range rows) {
       for (std::size_t row = rows.begin; row < rows.end; ++row) {
-        visit(row, measure_->to_all(row, rows.worker), rows.worker);
+        if (!skips(row)) visit(row, measure_->to_all(row, rows.worker), rows.worker);
       }
     });
   }
@@ -192,6 +229,7 @@ class SparseSession final : public Session {
   bool is_reference_;
   std::optional<SumFormat> format_;
   std::optional<Measure<T>> measure_;
+  std::optional<Margins> margins_;
   std::optional<SeedDistances> seeds_;
   std::optional<ClusterSums> sums_;
   std::vector<std::int32_t> labels_;
