@@ -71,6 +71,7 @@ add_library(nucleate STATIC
   backend/sources/moments.cpp
   backend/sources/row_source.cpp
   backend/sources/tile_costs.cpp
+  backend/sparse/margins.cpp
   backend/sparse/sparse_measure.cpp
   backend/sparse/sparse_session.cpp
   backend/spread_session.cpp
@@ -101,6 +102,7 @@ add_library(nucleate STATIC
   io/model_file.cpp
   io/whole_file.cpp
   kmeans/assign.cpp
+  kmeans/distinct_centers.cpp
   kmeans/kmeans.cpp
   kmeans/kmeans_batch.cpp
   kmeans/line/optimum.cpp

@@ -9,6 +9,7 @@
 #include "core/errors.hpp"
 #include "core/typed_rows.hpp"
 #include "core/validation.hpp"
+#include "kmeans/distinct_centers.hpp"
 #include "kmeans/unit_rows.hpp"
 
 namespace nucleate {
@@ -21,6 +22,7 @@ class Query {
     std::span<const double> weights = {};
     bool discards_labels = false;
     std::size_t top = 1;
+    bool wants_every_center = false;
   };
 
   Query(MatrixView points, MatrixView centers, const Execution& execution, Metric metric,
@@ -46,11 +48,15 @@ class Query {
     if (centers_.type() != type || !centers_.is_plain() || centers_.stride() != centers_.cols()) {
       centers_ = copy_ = Matrix(type, centers_);
     }
+    if (extras.top == 1 && !extras.wants_every_center && !wanted.is_accelerator() &&
+        execution.max_memory == 0) {
+      drop_twins(points.rows());
+    }
     workers_.report({"labelling"});
     session_ = open_session({.points = points,
                              .weights = units_ ? units_->without_zero_rows(*weights_) : *weights_,
                              .purpose = Purpose::query,
-                             .n_clusters = centers.rows(),
+                             .n_clusters = centers_.rows(),
                              .center_type = type,
                              .max_memory = execution.max_memory,
                              .discards_labels = extras.discards_labels,
@@ -62,6 +68,7 @@ class Query {
   std::vector<std::int32_t> labels() {
     session_->assign(centers_);
     std::vector<std::int32_t> labels = session_->take_labels();
+    restore_numbers(labels);
     if (units_) units_->label_zero_rows(labels);
     return labels;
   }
@@ -72,6 +79,7 @@ class Query {
     } else {
       session_->assign(centers_);
       session_->write_labels(labels.data());
+      restore_numbers(labels);
       if (!distances.empty()) session_->write_distances(centers_, distances.data());
     }
     if (!units_) return;
@@ -92,9 +100,26 @@ class Query {
   }
 
  private:
+  /// Of equal centres only the first can be a label, and the others would leave each row in a tie.
+  void drop_twins(std::size_t rows) {
+    constexpr std::size_t kRowsToRepayALook = 1024;
+    if (rows < kRowsToRepayALook) return;
+    std::vector<std::size_t> distinct = distinct_centers(centers_);
+    if (distinct.size() == centers_.rows()) return;
+    check_not_too_large(centers_, magnitudes_of(centers_), kCentersName);  // By the user's numbers.
+    numbers_ = std::move(distinct);
+    centers_ = copy_ = gather_rows(centers_, numbers_);
+  }
+
+  void restore_numbers(std::span<std::int32_t> labels) const {
+    if (numbers_.empty()) return;
+    for (std::int32_t& label : labels) label = static_cast<std::int32_t>(numbers_[label]);
+  }
+
   Workers workers_;
   MatrixView centers_;
   Matrix copy_;
+  std::vector<std::size_t> numbers_;  ///< Of the centres, if some were dropped.
   std::optional<OnHost> readable_;
   std::optional<Weights> weights_;
   std::optional<UnitRows> units_;
@@ -104,7 +129,7 @@ class Query {
 template <class Out>
 void transform_into(MatrixView points, MatrixView centers, std::span<Out> out,
                     const Execution& execution, Metric metric) {
-  Query query(points, centers, execution, metric, {});
+  Query query(points, centers, execution, metric, {.wants_every_center = true});
   check_output_size(out.size(), points.rows(), centers.rows());
   query.transform(out);
 }

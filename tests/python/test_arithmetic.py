@@ -116,3 +116,20 @@ def test_a_few_rows_against_many_centres(rng, dtype):
     model.cluster_centers_[300, 5] = np.nan
     with pytest.raises(ValueError, match="NaN at row 300, column 5 of the centres"):
         model.transform(centers[:2])
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "cosine"])
+def test_the_first_of_equal_centres_labels_many_rows_as_it_does_few(rng, metric):
+    X = rng.random((3000, 5))
+    model = KMeans(2, metric=metric).fit(X)
+    model.cluster_centers_ = X[rng.integers(20, size=60)]
+    parts = np.split(X, 6)
+    labels = np.concatenate([model.predict(part) for part in parts])
+    assert model.predict(X).tolist() == labels.tolist()
+    assert model.score(X) == pytest.approx(sum(map(model.score, parts)), rel=1e-14)
+    assert model.transform(X).shape == (3000, 60)
+    if metric == "euclidean":
+        assert assign(X, model.cluster_centers_)[0].tolist() == labels.tolist()
+    model.cluster_centers_[57, 2] = np.nan
+    with pytest.raises(ValueError, match="row 57, column 2"):
+        model.predict(X)
