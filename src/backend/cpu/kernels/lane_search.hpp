@@ -17,13 +17,8 @@ class LaneSearch {
 
   void run() {
     const std::size_t count = ledger_.active_count();
-    const bool scattered = count < scan_.rows.count;
     for (std::size_t first = 0; first < count; first += kTileRows) {
-      if (scattered) {
-        for (std::size_t i = first + kTileRows; i < min(count, first + 2 * kTileRows); ++i) {
-          prefetch(values_of(i), scan_.space.cols * sizeof(T));
-        }
-      }
+      ledger_.prefetch_active(scan_, first + kTileRows, kTileRows);
       search_tile(first, min(kTileRows, count - first));
     }
   }

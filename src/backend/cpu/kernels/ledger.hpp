@@ -34,6 +34,15 @@ class Ledger {
   const T* active_values(const RowBlock<T>& rows, std::size_t index) const {
     return rows.values + active_[index] * rows.stride;
   }
+  /// Asks for up to `count` of them, if they are scattered.
+  template <class T>
+  NUCLEATE_INLINE void prefetch_active(const Scan<T>& scan, std::size_t first,
+                                       std::size_t count) const {
+    if (active_count_ == scan.rows.count) return;
+    for (std::size_t i = first; i < min(active_count_, first + count); ++i) {
+      prefetch(active_values(scan.rows, i), scan.space.cols * sizeof(T));
+    }
+  }
   std::int32_t label(std::uint32_t row) const { return labels_[row]; }
 
   // For a search that leaves some rows to another: it moves them to the front, and drops the rest.

@@ -26,6 +26,7 @@ void decide_by_products(const Scan<T>& scan, Ledger& ledger) {
   for (; first < active && undecided <= first / 2 + Lanes::kTileRows; first += Lanes::kTileRows) {
     const std::size_t count = min(Lanes::kTileRows, active - first);
     lanes.fill(count, [&](std::size_t i) { return ledger.active(first + i); });
+    ledger.prefetch_active(scan, first + count, Lanes::kTileRows);
     Words best[] = {Words(splat<V>(kHuge)), Words(splat<V>(kHuge))};
     Words second[] = {best[0], best[0]};
     lanes.score(scan.centers.count, kInOrder,
