@@ -136,8 +136,8 @@ void LabelWriter::append(std::span<const std::int32_t> labels, std::span<const S
       }
       for (std::size_t row = first; !is_npy_ && row < end; ++row)
         add_line(bytes, labels[row], side, row);
-      const std::vector<std::string> parts = peers_.gather(bytes);
-      if (writes) file_->append(parts[rank]);
+      if (!peers_.is_alone()) bytes = std::move(peers_.gather(bytes)[rank]);
+      if (writes) file_->append(bytes);
     }
   }
   // Its padding gives the header one length for any count.
