@@ -4,6 +4,7 @@
 #include <nucleate/nucleate.hpp>
 #include <stdexcept>
 #include <string_view>
+#include <vector>
 
 namespace {
 
@@ -31,7 +32,8 @@ struct Call {
   const std::int32_t* labels;
   std::size_t k;
   std::size_t runs;
-  std::size_t max_iter;
+  /// By feature: the most iterations, the size limit, the problems, or the nearest centres.
+  std::size_t count;
 };
 
 std::unique_ptr<RowReader> reader_of(const Array& array) {
@@ -49,24 +51,37 @@ std::unique_ptr<RowReader> reader_of(const Array& array) {
                                       StoredRows::Steps{array.row_step, array.col_step});
 }
 
-template <class T>
-void transform_all(MatrixView points, MatrixView centers) {
+/// Calls `fill` with room for every distance, in the type of the centres.
+template <class Fill>
+void with_output(MatrixView points, MatrixView centers, const Fill& fill) {
   const std::size_t size = points.rows() * centers.rows();
-  transform(points, centers, std::span(std::make_unique_for_overwrite<T[]>(size).get(), size));
+  const auto as = [&]<class T>(T) {
+    fill(std::span(std::make_unique_for_overwrite<T[]>(size).get(), size));
+  };
+  centers.type() == ElementType::float32 ? as(float{}) : as(double{});
 }
 
 void run_with_centers(const Call& call, MatrixView points, MatrixView centers) {
   const std::string_view feature = call.feature;
+  const Distance distance{metric_named(call.metric)};
   if (feature == "lloyd") {
     kmeans(points,
-           {.n_clusters = call.k, .initial_centers = centers, .max_iter = call.max_iter, .tol = 0});
+           {.n_clusters = call.k, .initial_centers = centers, .max_iter = call.count, .tol = 0});
   } else if (feature == "predict") {
     predict(points, centers);
   } else if (feature == "score") {
     inertia(points, centers);
   } else if (feature == "transform") {
-    (centers.type() == ElementType::float32 ? transform_all<float>
-                                            : transform_all<double>)(points, centers);
+    with_output(points, centers, [&](auto out) { transform(points, centers, out); });
+  } else if (feature == "nearest") {
+    std::vector<std::int32_t> labels(points.rows() * call.count);
+    std::vector<double> distances(labels.size());
+    assign(points, centers, call.count, labels, distances);
+  } else if (feature == "medoid predict") {
+    nearest_medoids(points, centers, distance);
+  } else if (feature == "medoid transform") {
+    with_output(points, centers,
+                [&](auto out) { medoid_distances(points, centers, distance, out); });
   } else {
     throw std::invalid_argument(call.feature);
   }
@@ -82,10 +97,25 @@ void run(const Call& call) {
   const Metric metric = metric_named(call.metric);
   const std::span weights(call.weights, call.weights == nullptr ? 0 : points.rows());
   if (feature == "KMeans") {
-    kmeans(points,
-           {.n_clusters = call.k, .n_init = call.runs, .metric = metric, .weights = weights});
+    kmeans(points, {.n_clusters = call.k,
+                    .n_init = call.runs,
+                    .metric = metric,
+                    .size_max = call.count,
+                    .weights = weights});
   } else if (feature == "MiniBatchKMeans") {
     minibatch_kmeans(points, {.n_clusters = call.k, .n_init = call.runs, .weights = weights});
+  } else if (feature == "batch") {
+    const std::size_t rows = points.rows() / call.count;
+    std::vector<std::unique_ptr<RowReader>> readers;
+    std::vector<MatrixView> problems;
+    for (Array part = call.points; problems.size() < call.count;) {
+      part.rows = rows;
+      problems.push_back(*readers.emplace_back(reader_of(part)));
+      part.values = static_cast<const std::byte*>(part.values) + rows * part.row_step;
+    }
+    kmeans_batch(problems, {.n_clusters = call.k});
+  } else if (feature == "p-median") {
+    p_median(CostMatrix(points), {.p = call.k});
   } else if (feature == "subcluster") {
     subcluster(points, {.n_clusters = call.k});
   } else if (feature == "medoids") {

@@ -26,7 +26,7 @@ class _Call(ctypes.Structure):
         *((name, c_char_p) for name in ("feature", "metric")),
         *((name, _Array) for name in ("points", "centers")),
         *((name, c_void_p) for name in ("weights", "labels")),
-        *((name, c_size_t) for name in ("k", "runs", "max_iter")),
+        *((name, c_size_t) for name in ("k", "runs", "count")),
     )
 
 
@@ -51,7 +51,7 @@ class CppCall:
         weights: Any = None,
         labels: Any = None,
         runs: int = 0,
-        max_iter: int = 0,
+        count: int = 0,
     ) -> None:
         self._lent: list[Any] = []
         self._call = _Call(
@@ -63,7 +63,7 @@ class CppCall:
             None if labels is None else self._lend(labels.astype(np.int32)),
             k,
             runs,
-            max_iter,
+            count,
         )
 
     def __call__(self) -> float:

@@ -8,29 +8,36 @@ from pathlib import Path
 
 import numpy as np
 
-import sweep_tasks as tasks
+import sweep_fits as fits
+import sweep_metrics as metrics
+import sweep_queries as queries
 from case import Case, Measurement
 from inputs import Input, uniform
 from sweep_commands import command
-from sweep_tasks import Contest
+from sweep_contest import Contest
 from timing import duration, warm_sample
 
 CASES_A_ROUND = 6
 WINDOW = 0.04
 TASKS: dict[str, Callable[[np.random.Generator, Path], Contest]] = {
-    "fit": tasks.fit,
-    "Lloyd": tasks.lloyd,
-    "cosine": tasks.cosine,
-    "mini-batch": partial(tasks.fit, kind="MiniBatchKMeans"),
-    "subcluster": tasks.subcluster,
-    "sparse": tasks.sparse_fit,
+    "fit": fits.fit,
+    "Lloyd": fits.lloyd,
+    "cosine": fits.cosine,
+    "mini-batch": partial(fits.fit, kind="MiniBatchKMeans"),
+    "subcluster": fits.subcluster,
+    "sparse": fits.sparse_fit,
     "command line": command,
-    "predict": partial(tasks.query, method="predict"),
-    "transform": partial(tasks.query, method="transform"),
-    "score": partial(tasks.query, method="score"),
-    "medoids": tasks.medoids,
-    "stored medoids": partial(tasks.medoids, is_stored=True),
-    "silhouette": tasks.silhouette,
+    "predict": partial(queries.query, method="predict"),
+    "transform": partial(queries.query, method="transform"),
+    "score": partial(queries.query, method="score"),
+    "medoids": metrics.medoids,
+    "stored medoids": partial(metrics.medoids, is_stored=True),
+    "silhouette": metrics.silhouette,
+    "batch": fits.batch,
+    "size limits": fits.size_limits,
+    "nearest few": queries.nearest,
+    "medoid queries": metrics.medoid_query,
+    "p-median": metrics.p_median,
 }
 
 

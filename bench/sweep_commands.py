@@ -15,8 +15,9 @@ import medoid_contestants
 import nucleate
 from command_line import command_for
 from inputs import loss
+from sweep_contest import MOST_WORK, Contest, estimators, plain
 from sweep_inputs import Array, draw_shape, make_rows, pick
-from sweep_tasks import MOST_WORK, Contest, estimators, plain, with_centers
+from sweep_queries import with_centers
 
 Outputs = tuple[Array, Array]
 """The centres and the labels."""

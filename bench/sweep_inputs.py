@@ -18,7 +18,7 @@ def pick(rng: np.random.Generator, items: Sequence[Item]) -> Item:
     return items[int(rng.integers(len(items)))]
 
 
-def _log_uniform(rng: np.random.Generator, least: int, most: int) -> int:
+def log_uniform(rng: np.random.Generator, least: int, most: int) -> int:
     return min(int(least * ((most + 1) / least) ** rng.random()), most)
 
 
@@ -42,9 +42,9 @@ def draw_shape(rng: np.random.Generator, is_query: bool, allows: Callable[[Shape
         kind = pick(rng, KINDS)
         narrow = ["uint8", "float16"] if kind not in ("heavy", "far", "scaled") else []
         shape = Shape(
-            _log_uniform(rng, 1 if is_query else 50, 5_000_000),
-            _log_uniform(rng, 1, 4096),
-            _log_uniform(rng, 1, 65_536),
+            log_uniform(rng, 1 if is_query else 50, 5_000_000),
+            log_uniform(rng, 1, 4096),
+            log_uniform(rng, 1, 65_536),
             kind,
             pick(rng, ["float32"] * 4 + ["float64"] * 3 + narrow),
             pick(rng, ["rows"] * 4 + ["columns", "strided"]),
