@@ -40,7 +40,7 @@ def assign(
     top = whole_number("top", top)
     shape = (len(points),) if top == 1 else (len(points), min(top, len(targets)))
     beside = points if top == 1 and metric != "cosine" else None
-    labels, distances = (empty_beside(beside, shape, t) for t in (np.int32, np.float64))
+    labels = empty_beside(beside, shape, np.int32)
+    distances = empty_beside(beside, shape, np.float64)
     _native.assign(points, targets, name_of("metric", metric), top, labels, distances, settings)
-
     return like(X, labels), like(X, distances)

@@ -1,13 +1,49 @@
 #include "kmedoids/cost_survey.hpp"
 
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <limits>
 #include <mutex>
 
 #include "backend/sources/matrix_source.hpp"
 #include "core/typed_rows.hpp"
 
 namespace nucleate {
+namespace {
 
-CostSurvey survey_costs(const CostMatrix& costs, Workers& workers) {
+/// The largest finite cost, or NaN if one is negative or NaN.
+template <class T>
+double largest_of(std::span<const T> line) {
+  typedef T Values __attribute__((vector_size(16)));  // NOLINT(modernize-use-using)
+  constexpr std::size_t kLanes = sizeof(Values) / sizeof(T);
+  constexpr std::size_t kChains = 4;
+  Values largest[kChains] = {};
+  auto is_valid = Values{} == 0;
+  const auto take = [&](const T* run) {
+    for (std::size_t chain = 0; chain < kChains; ++chain) {
+      Values costs;
+      std::memcpy(&costs, run + chain * kLanes, sizeof costs);
+      is_valid &= costs >= 0;
+      costs = costs < std::numeric_limits<T>::infinity() ? costs : 0;
+      largest[chain] = costs > largest[chain] ? costs : largest[chain];
+    }
+  };
+  std::array<T, kChains * kLanes> last{};
+  for (; line.size() > last.size(); line = line.subspan(last.size())) take(line.data());
+  std::ranges::copy(line, last.begin());
+  take(last.data());
+  double most = 0;
+  for (std::size_t i = 0; i < last.size(); ++i) {
+    if (is_valid[i % kLanes] == 0) return std::numeric_limits<double>::quiet_NaN();
+    most = std::max<double>(most, largest[i / kLanes][i % kLanes]);
+  }
+  return most;
+}
+
+}  // namespace
+
+CostSurvey survey_costs(const CostMatrix& costs, bool asks_if_whole, Workers& workers) {
   const CostRange range{.allows_infinity = true};
   CostSurvey all;
   if (costs.layout() == CostMatrix::Layout::computed) {
@@ -23,17 +59,17 @@ CostSurvey survey_costs(const CostMatrix& costs, Workers& workers) {
   }
   const MatrixView values = costs.values();
   std::mutex mutex;
-  workers.for_ranges({values.rows() * values.cols(), 3}, [&](Range cells) {
-    CostSurvey part;
+  workers.for_ranges({values.rows() * values.cols(), 1}, [&](Range cells) {
+    CostSurvey part{.are_whole = asks_if_whole};
     with_element_type(values.type(), [&]<class T>(T) {
       for (std::size_t at = cells.begin; at < cells.end;) {
         const std::size_t col = at % values.cols();
         const std::span line(row_of<T>(values, at / values.cols()) + col,
                              std::min(values.cols() - col, cells.end - at));
-        for (const double cost : line) {
-          if (!range.holds(cost)) MatrixSource(costs, range).check_all();
-          part.add(cost);
-        }
+        const double largest = largest_of(line);
+        if (!range.holds(largest)) MatrixSource(costs, range).check_all();
+        part.add(largest);
+        for (std::size_t i = 0; part.are_whole && i < line.size(); ++i) part.add(line[i]);
         at += line.size();
       }
     });

@@ -19,7 +19,8 @@ struct CostSurvey {
   }
 };
 
-/// Rejects the first cost that is out of range, though not infinity.
-CostSurvey survey_costs(const CostMatrix& costs, Workers& workers);
+/// Rejects the first cost that is out of range, though not infinity. Unless it `asks_if_whole`, the
+/// costs may be said not to be.
+CostSurvey survey_costs(const CostMatrix& costs, bool asks_if_whole, Workers& workers);
 
 }  // namespace nucleate

@@ -112,7 +112,7 @@ PMedianResult p_median(const CostMatrix& costs, const PMedianOptions& options) {
   const auto session = open_cost_session(job, workers);
   const CostProblem problem{job, *session, weights, workers};
 
-  const CostSurvey survey = survey_costs(costs, workers);
+  const CostSurvey survey = survey_costs(costs, options.bound, workers);
   const double dearest = survey.largest > 0 ? survey.largest : 1;
   CostSurvey demands;
   double demand = 0;

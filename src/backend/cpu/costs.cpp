@@ -22,6 +22,7 @@ Costs::Costs(const Job& job, const Kernels& kernels, bool cohorts_fit)
       words_(cols_ * static_cast<double>(size_of(job.center_type)) / sizeof(float)),
       lanes_(static_cast<double>(kernels.lanes)),
       repeats_(job.purpose == Purpose::fit),
+      ranks_(job.top > 1),
       has_codes_(kernels.code_sizes != nullptr && job.points.cols() <= kMaxEncodedCols),
       cohorts_fit_(cohorts_fit) {}
 
@@ -71,8 +72,8 @@ Method Costs::for_assignment(bool allow_codes) const {
     return cycles * rows_ + packing * static_cast<double>(centers_) + 5000;
   };
   std::vector methods{Method::pairs, Method::float_panels};
-  if (cols_ <= kMaxLaneCols) methods.push_back(Method::lanes);
-  if (cols_ <= kMaxProductCols && centers_ <= kMaxProductCenters) {
+  if (!ranks_ && cols_ <= kMaxLaneCols) methods.push_back(Method::lanes);
+  if (!ranks_ && cols_ <= kMaxProductCols && centers_ <= kMaxProductCenters) {
     methods.push_back(Method::product_lanes);
   }
   if (has_codes_ && allow_codes) methods.push_back(Method::code_panels);

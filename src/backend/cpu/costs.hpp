@@ -43,6 +43,7 @@ class Costs {
   double words_;
   double lanes_;
   bool repeats_;
+  bool ranks_;  ///< Whether each row needs more than its nearest centre.
   bool has_codes_;
   bool cohorts_fit_;
 };

@@ -22,8 +22,8 @@ void choose_methods(const Job& job, const Kernels& kernels, const Costs& costs,
                     const Overrides& overrides, Plan& plan) {
   plan.method = overrides.method.value_or(costs.for_assignment(true));
   plan.fallback = overrides.method.value_or(costs.for_assignment(false));
-  for (Method* method : {&plan.method, &plan.fallback}) {
-    if (job.top > 1 && !uses_panels(*method)) *method = Method::float_panels;
+  if (job.top > 1 && plan.method != Method::pairs && !uses_panels(plan.method)) {
+    plan.method = plan.fallback = Method::float_panels;  // In place of an override.
   }
   plan.use_cohorts = plan.method == Method::product_lanes && job.purpose == Purpose::fit &&
                      job.points.is_plain() &&
@@ -43,7 +43,7 @@ WorkspaceShape workspace_shape(const Job& job, const Plan& plan, unsigned halvin
   const auto shrunk = [&](std::size_t size) { return std::max<std::size_t>(size >> halvings, 1); };
   const auto either = [&](auto test) { return test(plan.method) || test(plan.fallback); };
 
-  std::size_t panels = either(uses_panels) ? ceil_div(job.n_clusters, kPanelWidth) : 0;
+  std::size_t panels = either(uses_panels) || job.top > 1 ? ceil_div(job.n_clusters, kPanelWidth) : 0;
   if (job.purpose == Purpose::fit) panels = std::max(panels, kMaxSeedBatch / kPanelWidth);
   const std::size_t full_row = round_up(std::max<std::size_t>(panels, 1), kFloatPadding);
   const std::size_t operand_bytes =

@@ -97,7 +97,7 @@ void RowStore<T>::set_unit(Magnitudes magnitudes) {
 
 template <class T>
 void RowStore<T>::admit_centers(MatrixView centers) {
-  const Magnitudes found = magnitudes_of(centers);
+  const Magnitudes found = magnitudes_of(centers, workers_);
   if (!job_.is_derived) check_values(centers, found, kCentersName);
   set_unit(found);
 }

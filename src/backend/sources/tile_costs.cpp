@@ -43,12 +43,14 @@ Buffer<double> panels_of(const MetricRows& rows, Indices picked, const ColumnOrd
   const std::size_t cols = rows.cols();
   Buffer<double> panels(round_up(picked.size(), kTermPanel) * cols);
   with_element_type(rows.type(), [&]<class T>(T) {
+    std::vector<T> converted(rows.is_plain() ? 0 : kTermPanel * cols);
     for (std::size_t first = 0; first < picked.size(); first += kTermPanel) {
       std::array<const T*, kTermPanel> values;
       std::array<double, kTermPanel> factors;
       for (std::size_t i = 0; i < kTermPanel; ++i) {
         const Index row = picked[std::min(first + i, picked.size() - 1)];
         values[i] = static_cast<const T*>(rows.row(row));
+        if (!rows.is_plain()) values[i] = std::copy_n(values[i], cols, &converted[i * cols]) - cols;
         factors[i] = rows.factor(row);
       }
       for (std::size_t col = 0; col < cols; ++col) {
@@ -112,10 +114,11 @@ void costs_by_tile(const RowSource& source, SumTile sum_tile, Indices clients, I
 void RowSource::all_costs(Indices clients, Indices sites, double* out) const {
   constexpr std::size_t kMostWidenedValues = 1 << 19;
   const std::size_t most_sites = kMostWidenedValues / clients_.cols() / kTermPanel * kTermPanel;
-  // A few rows would not repay their widening.
-  const bool suits_tile = std::min(clients.size(), sites.size()) >= 6 && most_sites >= kStrip;
-  if (sum_tile_ == nullptr || !suits_tile || metric_ == Metric::haversine || !clients_.is_plain() ||
-      !site_rows().is_plain()) {
+  // A few rows would not repay their widening, unless they are short.
+  const std::size_t fewer = std::min(clients.size(), sites.size());
+  const bool suits_tile = clients.size() + sites.size() >= 12 && most_sites >= kStrip &&
+                          (fewer >= 6 || clients_.cols() <= 8 * fewer);
+  if (sum_tile_ == nullptr || !suits_tile || metric_ == Metric::haversine) {
     return CostSource::all_costs(clients, sites, out);
   }
   for (std::size_t first = 0; first < sites.size(); first += most_sites) {

@@ -70,8 +70,8 @@ NUCLEATE_INLINE TermSums sums_of(const RowPair& pair, std::size_t cols, const do
 }
 
 template <class T>
-NUCLEATE_INLINE double distance(const T* a, const T* b, std::size_t cols) {
-  return sums_of<Term::squares, T, T>({a, b, 1, 1}, cols, nullptr).sum;
+NUCLEATE_INLINE double distance(const T* a, const T* b, std::size_t cols, const T* next = nullptr) {
+  return sums_of<Term::squares, T, T>({a, b, 1, 1}, cols, nullptr, next).sum;
 }
 
 template <Term kTerm, class Client, class Site>
@@ -164,6 +164,14 @@ constexpr ExactKernels<T> kExact{.labelled_distances = labelled_distances<T>,
                                  .sparse_sums = sparse_sums<T>};
 
 }  // namespace
+
+double reference_distance(const float* a, const float* b, std::size_t cols, const float* next) {
+  return distance(a, b, cols, next);
+}
+
+double reference_distance(const double* a, const double* b, std::size_t cols, const double* next) {
+  return distance(a, b, cols, next);
+}
 
 double reference_distance(const float* a, const float* b, std::size_t cols) {
   return distance(a, b, cols);

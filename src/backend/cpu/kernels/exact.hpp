@@ -9,6 +9,9 @@ namespace nucleate::cpu::NUCLEATE_SET {
 
 double reference_distance(const float* a, const float* b, std::size_t cols);
 double reference_distance(const double* a, const double* b, std::size_t cols);
+/// Likewise, and fetches the row `next` meanwhile.
+double reference_distance(const float* a, const float* b, std::size_t cols, const float* next);
+double reference_distance(const double* a, const double* b, std::size_t cols, const double* next);
 
 // As in `CostKernels`.
 SumTerms terms_for(Term term, bool wide_clients, bool wide_sites);

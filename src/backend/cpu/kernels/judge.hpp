@@ -34,6 +34,11 @@ class Judge {
     return reference_distance(row_, values_of(center), scan_.space.cols);
   }
 
+  /// Likewise, while the centre to be measured `next` is fetched.
+  double exact(std::int32_t center, std::int32_t next) const {
+    return reference_distance(values_of(center), row_, scan_.space.cols, values_of(next));
+  }
+
   /// Whether the challenger is nearer, or as near with a lower index. Narrows both as it goes.
   bool beats(Contender& challenger, Contender& best) {
     if (overlap(challenger, best)) refine(best);

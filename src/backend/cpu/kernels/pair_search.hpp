@@ -4,7 +4,7 @@
 #include "backend/cpu/kernels/judge.hpp"
 #include "backend/cpu/kernels/leaders.hpp"
 #include "backend/cpu/kernels/ledger.hpp"
-#include "backend/cpu/kernels/pair_sums.hpp"
+#include "backend/cpu/kernels/pair_screen.hpp"
 
 namespace nucleate::cpu::NUCLEATE_SET {
 
@@ -25,14 +25,6 @@ class PairSearch {
 
   const T* values_of(std::size_t index) const { return ledger_.active_values(scan_.rows, index); }
 
-  /// At most `kHuge`, but infinite past the last centre.
-  NUCLEATE_INLINE Four scores_of(std::size_t first, Vec<T, 4> sums) const {
-    const auto exists =
-        lane_indices<Labels>() < static_cast<std::int32_t>(scan_.centers.count - first);
-    return exists ? low_end(in_units(sums, scan_.space), scan_.space.parallel)
-                  : splat<Four>(kInfinity);
-  }
-
   template <std::size_t Rows>
   NUCLEATE_INLINE void search(std::size_t first) {
     const T* rows[Rows];
@@ -47,7 +39,7 @@ class PairSearch {
           const Labels labels = lane_indices<Labels>() + static_cast<std::int32_t>(center);
           NUCLEATE_UNROLL
           for (std::size_t r = 0; r < Rows; ++r)
-            leaders[r].offer(scores_of(center, sums[r]), labels);
+            leaders[r].offer(pair_scores(scan_, center, sums[r]), labels);
         });
     for (std::size_t r = 0; r < Rows; ++r) decide(ledger_.active(first + r), leaders[r]);
   }
@@ -69,7 +61,7 @@ class PairSearch {
     double least = kInfinity;
     std::int32_t label = 0;
     for_pair_sums<T>(scan_, rows, [&] [[gnu::always_inline]] (std::size_t first, const auto& sums) {
-      for_each_bit(bits_of(scores_of(first, sums[0]) <= min(ceiling, kHuge)),
+      for_each_bit(bits_of(pair_scores(scan_, first, sums[0]) <= min(ceiling, kHuge)),
                    [&](std::size_t lane) {
                      const auto center = static_cast<std::int32_t>(first + lane);
                      const double exact = least == 0 ? 0 : judge.exact(center);

@@ -35,12 +35,16 @@ void search_ranks(const Scan<T>& scan, const Ranks& ranks) {
       const std::size_t cell = scores.cell_of_least(scores.least());
       scores.set(cell, kInfinity);
       const std::int32_t center = scan.centers.at_position[cell];
-      if (center >= 0) insert_rank(list, size++, center, judge.exact(center));
+      if (center >= 0) list.labels[size++] = center;
+    }
+    for (std::size_t i = 0; i < top; ++i) {
+      const std::int32_t center = list.labels[i];
+      insert_rank(list, i, center, judge.exact(center, list.labels[min(i + 1, top - 1)]));
     }
     float limit = score_ceiling(scan.space, list.distances[top - 1]);
     scores.for_each_at_most(limit, [&](std::size_t cell) {
       const std::int32_t center = scan.centers.at_position[cell];
-      if (center < 0) return;
+      if (center < 0 || (!Screen::kRefined && judge.refined(center).low > limit)) return;
       insert_rank(list, top, center, judge.exact(center));
       limit = score_ceiling(scan.space, list.distances[top - 1]);
     });

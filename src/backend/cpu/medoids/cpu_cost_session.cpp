@@ -74,7 +74,9 @@ class RowSession final : public ScanningSession {
         finder_(*this, scanner_, job.budget, workers) {}
 
   Nearest nearest(Indices clients, Indices sites, std::size_t depth) override {
-    const bool is_few = sites.size() <= depth + 1 || clients.size() < 4;
+    constexpr std::size_t kCyclesToScreenARow = 200;
+    const bool is_few =
+        sites.size() <= depth + 1 + kCyclesToScreenARow / rows_.cycles() || clients.size() < 4;
     Nearest found = is_few ? PlainCostSession::nearest(clients, sites, depth)
                            : find_nearest(rows_, screen_, clients, sites, depth, workers());
     if (is_fit_ && std::ranges::equal(clients, all_clients())) scanner_.anchors().set(sites, found);
