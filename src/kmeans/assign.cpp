@@ -1,4 +1,4 @@
-#include "nucleate/assign.hpp"
+#include "kmeans/assign.hpp"
 
 #include <algorithm>
 #include <optional>
@@ -65,8 +65,14 @@ class Query {
                             device, workers_);
   }
 
-  std::vector<std::int32_t> labels() {
+  /// Comes before `labels` and `inertia`.
+  Query& search() {
     session_->assign(centers_);
+    return *this;
+  }
+
+  /// Ends the query.
+  std::vector<std::int32_t> labels() {
     std::vector<std::int32_t> labels = session_->take_labels();
     restore_numbers(labels);
     if (units_) units_->label_zero_rows(labels);
@@ -88,7 +94,6 @@ class Query {
   }
 
   double inertia() {
-    session_->assign(centers_);
     const double squares = session_->loss(centers_).value();
     return units_ ? units_->loss(squares, *weights_) : squares;
   }
@@ -138,7 +143,7 @@ void transform_into(MatrixView points, MatrixView centers, std::span<Out> out,
 
 std::vector<std::int32_t> predict(MatrixView points, MatrixView centers, const Execution& execution,
                                   Metric metric) {
-  return Query(points, centers, execution, metric, {}).labels();
+  return Query(points, centers, execution, metric, {}).search().labels();
 }
 
 Assignment assign(MatrixView points, MatrixView centers, const Execution& execution,
@@ -165,7 +170,17 @@ void assign(MatrixView points, MatrixView centers, std::size_t top, std::span<st
 double inertia(MatrixView points, MatrixView centers, std::span<const double> weights,
                const Execution& execution, Metric metric) {
   return Query(points, centers, execution, metric, {.weights = weights, .discards_labels = true})
+      .search()
       .inertia();
+}
+
+std::pair<std::vector<std::int32_t>, double> labels_and_inertia(MatrixView points,
+                                                                MatrixView centers,
+                                                                std::span<const double> weights,
+                                                                const Execution& execution) {
+  Query query(points, centers, execution, Metric::euclidean, {.weights = weights});
+  const double inertia = query.search().inertia();
+  return {query.labels(), inertia};
 }
 
 void transform(MatrixView points, MatrixView centers, std::span<float> out,

@@ -9,10 +9,10 @@
 #include "core/errors.hpp"
 #include "core/limits.hpp"
 #include "core/validation.hpp"
+#include "kmeans/assign.hpp"
 #include "kmedoids/labeller.hpp"
 #include "kmedoids/metric_input.hpp"
 #include "kmedoids/starts.hpp"
-#include "nucleate/assign.hpp"
 #include "nucleate/kmedoids.hpp"
 
 namespace nucleate {
@@ -116,6 +116,10 @@ void write_distances(const CostMatrix& costs, std::span<const std::size_t> medoi
 
 NearestMedoids nearest_medoids(MatrixView points, MatrixView centers, const Distance& distance,
                                std::span<const double> weights, const Execution& execution) {
+  if (distance.metric == Metric::sqeuclidean) {
+    auto [labels, inertia] = labels_and_inertia(points, centers, weights, execution);
+    return {std::move(labels), inertia};
+  }
   if (distance.metric != Metric::euclidean) {
     return query_rows(points, centers, distance, weights, execution, label);
   }

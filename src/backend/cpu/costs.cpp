@@ -22,7 +22,7 @@ Costs::Costs(const Job& job, const Kernels& kernels, bool cohorts_fit)
       words_(cols_ * static_cast<double>(size_of(job.center_type)) / sizeof(float)),
       lanes_(static_cast<double>(kernels.lanes)),
       repeats_(job.purpose == Purpose::fit),
-      ranks_(job.top > 1),
+      top_(job.top),
       has_codes_(kernels.code_sizes != nullptr && job.points.cols() <= kMaxEncodedCols),
       cohorts_fit_(cohorts_fit) {}
 
@@ -56,7 +56,7 @@ Method Costs::for_assignment(bool allow_codes) const {
   const auto total = [&](Method method) {
     auto cycles = static_cast<double>(row(method, centers_));
     if (method == Method::lanes) return cycles * std::max(rows_, 16.0);
-    if (method == Method::pairs) return cycles * rows_;
+    if (method == Method::pairs) return (cycles + (top_ > 1 ? 170 : 0)) * rows_;
     // Over a fit, bounds spare most centres. With few rows to each, though, it ends too soon.
     const bool brief = rows_ < 8 * static_cast<double>(centers_);
     if (method == Method::product_lanes) {
@@ -68,12 +68,14 @@ Method Costs::for_assignment(bool allow_codes) const {
     if (method == Method::code_panels) {
       packing = encoding() + cols_ / 2;
       cycles += encoding() / (repeats_ ? 8 : 1) + static_cast<double>(pair()) / 2;
+      // Each rank that is asked for lets more centres through so coarse a screen.
+      if (top_ > 1) cycles += static_cast<double>(top_ * pair()) / 2 + 60;
     }
     return cycles * rows_ + packing * static_cast<double>(centers_) + 5000;
   };
   std::vector methods{Method::pairs, Method::float_panels};
-  if (!ranks_ && cols_ <= kMaxLaneCols) methods.push_back(Method::lanes);
-  if (!ranks_ && cols_ <= kMaxProductCols && centers_ <= kMaxProductCenters) {
+  if (top_ == 1 && cols_ <= kMaxLaneCols) methods.push_back(Method::lanes);
+  if (top_ == 1 && cols_ <= kMaxProductCols && centers_ <= kMaxProductCenters) {
     methods.push_back(Method::product_lanes);
   }
   if (has_codes_ && allow_codes) methods.push_back(Method::code_panels);

@@ -43,7 +43,7 @@ class Costs {
   double words_;
   double lanes_;
   bool repeats_;
-  bool ranks_;  ///< Whether each row needs more than its nearest centre.
+  std::size_t top_;
   bool has_codes_;
   bool cohorts_fit_;
 };
