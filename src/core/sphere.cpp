@@ -31,13 +31,30 @@ Direction direction_of(double angle) {
   return direction;
 }
 
-/// For a tangent from 0 to 1. Halves the angle until the series is short.
-double arctangent(double tangent) {
-  double times = 1;
-  for (; tangent > 0.1; times *= 2) tangent /= 1 + std::sqrt(1 + tangent * tangent);
-  double sum = 0;
-  for (int n = 17; n > 0; n -= 2) sum = 1.0 / n - sum * (tangent * tangent);
-  return times * tangent * sum;
+/// An angle is a long chain of roots and quotients, so several go side by side.
+constexpr std::size_t kAbreast = 4;
+using Two = double __attribute__((vector_size(16)));
+
+Two root_of(Two squares) { return Two{std::sqrt(squares[0]), std::sqrt(squares[1])}; }
+
+/// For tangents from 0 to 1. Halves each angle until the series is short.
+void take_arctangents(std::array<Two, kAbreast>& tangents) {
+  std::array<Two, kAbreast> times;
+  times.fill(Two{1, 1});
+  for (int halvings = 0; halvings < 3; ++halvings) {
+    for (std::size_t i = 0; i < kAbreast; ++i) {
+      Two& tangent = tangents[i];
+      const auto is_large = tangent > 0.1;
+      tangent = is_large ? tangent / (1 + root_of(1 + tangent * tangent)) : tangent;
+      times[i] = is_large ? 2 * times[i] : times[i];
+    }
+  }
+  for (std::size_t i = 0; i < kAbreast; ++i) {
+    Two sum{};
+#pragma GCC unroll 9
+    for (int n = 17; n > 0; n -= 2) sum = 1.0 / n - sum * (tangents[i] * tangents[i]);
+    tangents[i] = times[i] * tangents[i] * sum;
+  }
 }
 
 }  // namespace
@@ -48,16 +65,22 @@ UnitVector unit_vector(double latitude, double longitude) {
   return {up.cosine * around.cosine, up.cosine * around.sine, up.sine};
 }
 
-double angle_between(const double* a, const double* b) {
-  double apart = 0;
-  double together = 0;
-  for (int i = 0; i < 3; ++i) {
-    apart += (a[i] - b[i]) * (a[i] - b[i]);
-    together += (a[i] + b[i]) * (a[i] + b[i]);
+void angles_of(std::span<const Chords> pairs, double* out) {
+  for (std::size_t first = 0; first < pairs.size(); first += 2 * kAbreast) {
+    const auto some = pairs.subspan(first, std::min(2 * kAbreast, pairs.size() - first));
+    std::array<Two, kAbreast> halves;
+    for (std::size_t i = 0; i < kAbreast; ++i) {
+      const Chords a = some[std::min(2 * i, some.size() - 1)];
+      const Chords b = some[std::min(2 * i + 1, some.size() - 1)];
+      halves[i] = root_of(Two{std::min(a.apart, a.together), std::min(b.apart, b.together)} /
+                          Two{std::max(a.apart, a.together), std::max(b.apart, b.together)});
+    }
+    take_arctangents(halves);
+    for (std::size_t i = 0; i < some.size(); ++i) {
+      const double angle = 2 * halves[i / 2][i % 2];
+      out[first + i] = some[i].apart <= some[i].together ? angle : std::numbers::pi - angle;
+    }
   }
-  const double angle =
-      2 * arctangent(std::sqrt(std::min(apart, together) / std::max(apart, together)));
-  return apart <= together ? angle : std::numbers::pi - angle;
 }
 
 }  // namespace nucleate

@@ -133,7 +133,10 @@ TEST(Sphere, MatchesTheMathLibrary) {
     EXPECT_NEAR(place[1], std::cos(latitude) * std::sin(longitude), 5e-16);
     EXPECT_NEAR(place[2], std::sin(latitude), 5e-16);
     const UnitVector pole{0, 0, 1};
-    EXPECT_NEAR(angle_between(place.data(), pole.data()), std::numbers::pi / 2 - latitude, 2e-15);
+    const Chords chords = chords_of(place.data(), pole.data());
+    double angle = 0;
+    angles_of({&chords, 1}, &angle);
+    EXPECT_NEAR(angle, std::numbers::pi / 2 - latitude, 2e-15);
   }
 }
 

@@ -10,6 +10,8 @@
 namespace nucleate {
 namespace {
 
+constexpr std::size_t kBatch = 64;
+
 bool is_wide(const MetricRows& rows) { return rows.type() == ElementType::float64; }
 
 }  // namespace
@@ -83,8 +85,8 @@ RowSource::RowSource(const RowCosts& costs, Indices subset, TermsFor terms_for, 
 }
 
 void RowSource::ranks(Pairs pairs, double* out) const {
+  if (metric_ == Metric::haversine) return angles(pairs, out);
   if (!clients_.is_plain() || !site_rows().is_plain()) return ranks_one_by_one(pairs, out);
-  constexpr std::size_t kBatch = 64;
   std::array<RowPair, kBatch> rows;
   std::array<TermSums, kBatch> sums;
   const MetricRows& sites = site_rows();
@@ -98,7 +100,9 @@ void RowSource::ranks(Pairs pairs, double* out) const {
       __builtin_prefetch(rows[i].client);
     }
     sum_terms_(rows.data(), count, clients_.cols(), column_factors_.data(), sums.data());
-    for (std::size_t i = 0; i < count; ++i) out[first + i] = rank_of(rows[i], sums[i]);
+    for (std::size_t i = 0; i < count; ++i) {
+      out[first + i] = rank_from_sums(metric_, rows[i], sums[i], clients_.cols());
+    }
   }
 }
 
@@ -113,14 +117,20 @@ void RowSource::ranks_one_by_one(Pairs pairs, double* out) const {
     pair.site_factor = site_rows().factor(site);
     TermSums sums{};
     sum_terms_(&pair, 1, clients_.cols(), column_factors_.data(), &sums);
-    out[i] = rank_of(pair, sums);
+    out[i] = rank_from_sums(metric_, pair, sums, clients_.cols());
   }
 }
 
-inline double RowSource::rank_of(const RowPair& pair, TermSums sums) const {
-  if (metric_ != Metric::haversine) return rank_from_sums(metric_, pair, sums, clients_.cols());
-  return angle_between(static_cast<const double*>(pair.client),
-                       static_cast<const double*>(pair.site));
+void RowSource::angles(Pairs pairs, double* out) const {
+  std::array<Chords, kBatch> chords;
+  for (std::size_t first = 0; first < pairs.size(); first += kBatch) {
+    const std::size_t count = std::min(kBatch, pairs.size() - first);
+    for (std::size_t i = 0; i < count; ++i) {
+      chords[i] = chords_of(static_cast<const double*>(clients_.row(pairs.client(first + i))),
+                            static_cast<const double*>(site_rows().row(pairs.site(first + i))));
+    }
+    angles_of({chords.data(), count}, out + first);
+  }
 }
 
 std::string_view RowSource::bytes_of(Index site, std::size_t slot) const {

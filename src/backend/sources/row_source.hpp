@@ -95,7 +95,7 @@ class RowSource final : public CostSource {
  private:
   std::string_view bytes_of(Index site, std::size_t slot) const;
   void ranks_one_by_one(Pairs pairs, double* out) const;
-  double rank_of(const RowPair& pair, TermSums sums) const;
+  void angles(Pairs pairs, double* out) const;
 
   Metric metric_;
   MetricRows clients_;
