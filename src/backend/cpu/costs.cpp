@@ -33,6 +33,11 @@ double Costs::slot(Method method) const {
   return method == Method::code_panels ? std::max(0.37 * cols_ + 9, 18.0) : 1.3 * words_ + 6;
 }
 
+double Costs::transposing() const {
+  // A fit's rows lie scattered once bounds skip some.
+  return words_ * (lanes_ >= 16 ? 0.5 : repeats_ ? 0.85 : 0.72);
+}
+
 double Costs::encoding() const { return 0.5 * cols_ + 0.1 * words_ + 70; }
 
 std::size_t Costs::row(Method method, std::size_t centers) const {
@@ -42,11 +47,12 @@ std::size_t Costs::row(Method method, std::size_t centers) const {
   }
   if (method == Method::lanes) {
     const double each = words_ / 13 + 0.3 * words_ / cols_;
-    return static_cast<std::size_t>(static_cast<double>(centers) * each + words_ / 2 + 10);
+    return static_cast<std::size_t>(static_cast<double>(centers) * each + transposing() + 10);
   }
   if (method == Method::product_lanes) {
     const double each = slot(method) / kPanelWidth;
-    return static_cast<std::size_t>(static_cast<double>(centers) * each + 0.8 * words_ + 12);
+    return static_cast<std::size_t>(static_cast<double>(centers) * each + transposing() +
+                                    0.3 * words_ + 12);
   }
   const auto panels = static_cast<double>(ceil_div(centers, kPanelWidth));
   return static_cast<std::size_t>(panels * slot(method) + 170);
@@ -103,15 +109,19 @@ bool Costs::favours_cohorts() const {
          static_cast<double>(centers_) * (cols_ + 4) >= 1400;
 }
 
-bool Costs::favours_tree() const {
+bool Costs::favours_tree(std::size_t threads) const {
   if (cols_ > kMaxTreeCols) return false;
   // By columns, the centres at which building one pays within a single pass, with AVX-512.
   constexpr double kBreakEven[kMaxTreeCols] = {100, 200, 320, 700, 1300, 2400, 5000, 10000};
+  // With fewer rows, its leaves are too wide to rule out many centres, however many there are.
+  constexpr double kLeastRows[kMaxTreeCols] = {500, 1200, 2500, 7500, 18e3, 35e3, 65e3, 100e3};
+  const std::size_t at = static_cast<std::size_t>(cols_) - 1;
   const auto centers = static_cast<double>(centers_);
-  const double surplus = centers / kBreakEven[static_cast<std::size_t>(cols_) - 1] * 16 / lanes_;
-  if (!repeats_) return surplus >= 1 && rows_ >= 500;
+  const double surplus = centers / kBreakEven[at] * 16 / lanes_;
+  // In a query, each thread builds trees of its own.
+  if (!repeats_) return surplus >= 1 && rows_ >= kLeastRows[at] * static_cast<double>(threads);
   if (cols_ <= 2) return rows_ >= 100;
-  if (centers_ > kMaxProductCenters) return surplus >= 0.8;
+  if (centers_ > kMaxProductCenters) return surplus >= 0.8 && rows_ >= kLeastRows[at];
   // Where clusters have few rows, every leaf meets many of them.
   return rows_ >= std::max(100 * centers, 20'000.0) && surplus >= (cols_ == 3   ? 0
                                                                    : cols_ == 4 ? 0.25

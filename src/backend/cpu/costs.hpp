@@ -24,7 +24,7 @@ class Costs {
   /// For the distances to so many centres.
   Method for_all_distances(std::size_t centers) const;
   /// Whether a tree of boxes beats them all.
-  bool favours_tree() const;
+  bool favours_tree(std::size_t threads) const;
   /// Whether `Method::product_lanes` gains from `Cohorts`.
   bool favours_cohorts() const;
   /// Whether the reference distance to each of a few seeds is quicker than screening them.
@@ -34,6 +34,7 @@ class Costs {
 
  private:
   double slot(Method method) const;
+  double transposing() const;
   double encoding() const;
 
   double rows_;

@@ -43,7 +43,8 @@ WorkspaceShape workspace_shape(const Job& job, const Plan& plan, unsigned halvin
   const auto shrunk = [&](std::size_t size) { return std::max<std::size_t>(size >> halvings, 1); };
   const auto either = [&](auto test) { return test(plan.method) || test(plan.fallback); };
 
-  std::size_t panels = either(uses_panels) || job.top > 1 ? ceil_div(job.n_clusters, kPanelWidth) : 0;
+  std::size_t panels =
+      either(uses_panels) || job.top > 1 ? ceil_div(job.n_clusters, kPanelWidth) : 0;
   if (job.purpose == Purpose::fit) panels = std::max(panels, kMaxSeedBatch / kPanelWidth);
   const std::size_t full_row = round_up(std::max<std::size_t>(panels, 1), kFloatPadding);
   const std::size_t operand_bytes =
@@ -97,7 +98,7 @@ void choose_tree(const Job& job, const Kernels& kernels, const Overrides& overri
   const MatrixView points = job.points;
   const bool is_fit = job.purpose == Purpose::fit;
   const Costs costs(job, kernels);
-  plan.node_rows = overrides.node_rows.value_or(costs.favours_tree() ? 512 : 0);
+  plan.node_rows = overrides.node_rows.value_or(costs.favours_tree(plan.threads) ? 512 : 0);
   if (plan.node_rows == 0 || points.cols() > kMaxTreeCols) return;
   std::size_t rows = points.rows();
   if (!is_fit) {
