@@ -48,9 +48,8 @@ class Query {
     if (centers_.type() != type || !centers_.is_plain() || centers_.stride() != centers_.cols()) {
       centers_ = copy_ = Matrix(type, centers_);
     }
-    if (extras.top == 1 && !extras.wants_every_center && !wanted.is_accelerator() &&
-        execution.max_memory == 0) {
-      drop_twins(points.rows());
+    if (!extras.wants_every_center && !wanted.is_accelerator() && execution.max_memory == 0) {
+      drop_twins(points.rows(), extras.top);
     }
     workers_.report({"labelling"});
     session_ = open_session({.points = points,
@@ -85,9 +84,9 @@ class Query {
     } else {
       session_->assign(centers_);
       session_->write_labels(labels.data());
-      restore_numbers(labels);
       if (!distances.empty()) session_->write_distances(centers_, distances.data());
     }
+    restore_numbers(labels);
     if (!units_) return;
     units_->label_zero_rows(labels, top);
     if (!distances.empty()) units_->to_cosine(distances, top);
@@ -105,11 +104,11 @@ class Query {
   }
 
  private:
-  /// Of equal centres only the first can be a label, and the others would leave each row in a tie.
-  void drop_twins(std::size_t rows) {
+  /// Of equal centres only the first `top` can be labels, and the others would leave rows in ties.
+  void drop_twins(std::size_t rows, std::size_t top) {
     constexpr std::size_t kRowsToRepayALook = 1024;
     if (rows < kRowsToRepayALook) return;
-    std::vector<std::size_t> distinct = distinct_centers(centers_);
+    std::vector<std::size_t> distinct = distinct_centers(centers_, top);
     if (distinct.size() == centers_.rows()) return;
     check_not_too_large(centers_, magnitudes_of(centers_), kCentersName);  // By the user's numbers.
     numbers_ = std::move(distinct);

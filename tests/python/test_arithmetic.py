@@ -130,6 +130,9 @@ def test_the_first_of_equal_centres_labels_many_rows_as_it_does_few(rng, metric)
     assert model.transform(X).shape == (3000, 60)
     if metric == "euclidean":
         assert assign(X, model.cluster_centers_)[0].tolist() == labels.tolist()
+        in_parts = [assign(part, model.cluster_centers_, top=2) for part in parts]
+        for whole, *pieces in zip(assign(X, model.cluster_centers_, top=2), *in_parts, strict=True):
+            assert np.array_equal(whole, np.concatenate(pieces))
     model.cluster_centers_[57, 2] = np.nan
     with pytest.raises(ValueError, match="row 57, column 2"):
         model.predict(X)
