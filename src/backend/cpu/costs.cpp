@@ -104,6 +104,14 @@ Method Costs::for_all_distances(std::size_t centers) const {
   return by_pairs < by_panels && centers < 2 * kPanelWidth ? Method::pairs : Method::float_panels;
 }
 
+bool Costs::favours_measuring_all(Method screen) const {
+  const auto centers = static_cast<double>(centers_);
+  const double exact = cols_ / 2 + 35;
+  const double screened = static_cast<double>(row(screen, centers_));
+  return centers_ <= kMaxCountedCenters &&
+         centers * (exact + 0.4 * centers) <= screened + static_cast<double>(top_) * (exact + 85);
+}
+
 bool Costs::favours_cohorts() const {
   return repeats_ && cohorts_fit_ && centers_ >= 48 &&
          static_cast<double>(centers_) * (cols_ + 4) >= 1400;

@@ -23,6 +23,8 @@ class Costs {
   Method for_seeding() const;
   /// For the distances to so many centres.
   Method for_all_distances(std::size_t centers) const;
+  /// Whether ranks are quicker to find without that screen.
+  bool favours_measuring_all(Method screen) const;
   /// Whether a tree of boxes beats them all.
   bool favours_tree(std::size_t threads) const;
   /// Whether `Method::product_lanes` gains from `Cohorts`.

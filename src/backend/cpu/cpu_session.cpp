@@ -112,6 +112,7 @@ class CpuSession final : public Session {
   void rank(MatrixView centers, std::int32_t* labels, double* distances) override {
     store_.admit_centers(centers);
     Panels<T> panels(store_, centers.rows());
+    const bool measures_all = store_.plan().measures_all;
     Method method = store_.plan().method;
     Centers<T> packed = panels.pack(method, row_of<T>(centers, 0));
     if (method == Method::code_panels &&
@@ -123,8 +124,8 @@ class CpuSession final : public Session {
     store_.scan(
         method, packed, Coverage::all_rows,
         [&](Range rows, const Scan<T>& scan) {
-          store_.screens().rank(scan,
-                                {top, labels + rows.begin * top, distances + rows.begin * top});
+          store_.screens().rank(
+              scan, {top, labels + rows.begin * top, distances + rows.begin * top, measures_all});
           return Tally{};
         },
         top * (store_.costs().pair() + centers.rows() / 64 + 50));

@@ -25,6 +25,8 @@ void choose_methods(const Job& job, const Kernels& kernels, const Costs& costs,
   if (job.top > 1 && plan.method != Method::pairs && !uses_panels(plan.method)) {
     plan.method = plan.fallback = Method::float_panels;  // In place of an override.
   }
+  plan.measures_all = job.top > 1 && !overrides.method && costs.favours_measuring_all(plan.method);
+  if (plan.measures_all) plan.method = plan.fallback = Method::pairs;
   plan.use_cohorts = plan.method == Method::product_lanes && job.purpose == Purpose::fit &&
                      job.points.is_plain() &&
                      overrides.use_cohorts.value_or(costs.favours_cohorts());

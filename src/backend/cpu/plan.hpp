@@ -38,6 +38,7 @@ struct Plan {
   std::size_t node_rows = 0;
 
   bool keep_margins = false;
+  bool measures_all = false;  ///< For ranks: no screen, but every reference distance.
   bool use_cohorts = false;
   bool cache_codes = false;
   std::size_t group_count = 0;  ///< 0 if no bounds are kept per group.

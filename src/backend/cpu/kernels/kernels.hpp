@@ -73,6 +73,7 @@ static constexpr bool uses_panels(Method method) {
 
 /// `Method::product_lanes` keeps a centre's number in the low bits of its score.
 inline constexpr std::size_t kMaxProductCenters = 2047;
+inline constexpr std::size_t kMaxCountedCenters = 64;
 /// The most rows that it scores at once.
 inline constexpr std::size_t kMaxTileRows = 32;
 
@@ -204,6 +205,7 @@ struct Ranks {
   std::size_t top;
   std::int32_t* labels;
   double* distances;
+  bool measures_all = false;  ///< Of at most `kMaxCountedCenters`, with no screen.
 };
 
 /// A tile of a fit's rows that were in one cluster, for `Method::product_lanes`.

@@ -23,6 +23,41 @@ inline void insert_rank(const Ranks& list, std::size_t size, std::int32_t center
   list.distances[at] = distance;
 }
 
+/// Measures every centre, and finds its place by counting those before it, which takes no branch.
+template <class T>
+void count_ranks(const Scan<T>& scan, const Ranks& ranks) {
+  using Doubles = Native<double>;
+  using Counts = decltype(Doubles{} < Doubles{});
+  const std::size_t count = scan.centers.count;
+  double squares[kMaxCountedCenters] = {};
+  double ordered[kMaxCountedCenters];
+  std::int32_t labels[kMaxCountedCenters];
+  for (std::size_t row = 0; row < scan.rows.count; ++row) {
+    const Judge<T> judge(scan, row);
+    for (std::size_t c = 0; c < count; ++c) squares[c] = judge.exact(static_cast<std::int32_t>(c));
+    for (std::size_t first = 0; first < count; first += kLanes<Doubles>) {
+      const auto own = load<Doubles>(squares + first);
+      const std::size_t end = min(first + kLanes<Doubles>, count);
+      const Counts centers = lane_indices<Counts>() + static_cast<std::int64_t>(first);
+      Counts places{};  // A comparison that holds is -1.
+      std::size_t c = 0;
+      for (; c < first; ++c) places -= squares[c] <= own;
+      for (; c < end; ++c) {
+        places -= static_cast<std::int64_t>(c) < centers ? squares[c] <= own : squares[c] < own;
+      }
+      for (; c < count; ++c) places -= squares[c] < own;
+      for (c = first; c < end; ++c) {
+        ordered[places[c - first]] = squares[c];
+        labels[places[c - first]] = static_cast<std::int32_t>(c);
+      }
+    }
+    for (std::size_t i = 0; i < ranks.top; ++i) {
+      ranks.labels[row * ranks.top + i] = labels[i];
+      ranks.distances[row * ranks.top + i] = sqrt(ordered[i]);
+    }
+  }
+}
+
 template <class Screen, class T>
 void search_ranks(const Scan<T>& scan, const Ranks& ranks) {
   const auto finish = [&](const Visit& visit) {

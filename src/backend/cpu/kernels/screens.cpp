@@ -72,6 +72,7 @@ Tally score_seeds(const Scan<T>& scan, const SeedState& state) {
 
 template <class T>
 void rank(const Scan<T>& scan, const Ranks& ranks) {
+  if (ranks.measures_all) return count_ranks(scan, ranks);
   if (scan.method == Method::pairs) return search_ranks<PairScreen<T>>(scan, ranks);
   with_screen(scan, [&]<class Screen>(const Screen&) { search_ranks<Screen>(scan, ranks); });
 }
