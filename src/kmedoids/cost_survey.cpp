@@ -12,20 +12,23 @@
 namespace nucleate {
 namespace {
 
-/// The largest finite cost, or NaN if one is negative or NaN.
+/// Adds all but their wholeness. Returns false if one is negative or NaN.
 template <class T>
-double largest_of(std::span<const T> line) {
+bool add_line(std::span<const T> line, CostSurvey& survey) {
   typedef T Values __attribute__((vector_size(16)));  // NOLINT(modernize-use-using)
   constexpr std::size_t kLanes = sizeof(Values) / sizeof(T);
   constexpr std::size_t kChains = 4;
   Values largest[kChains] = {};
   auto is_valid = Values{} == 0;
+  auto are_finite = is_valid;
   const auto take = [&](const T* run) {
     for (std::size_t chain = 0; chain < kChains; ++chain) {
       Values costs;
       std::memcpy(&costs, run + chain * kLanes, sizeof costs);
       is_valid &= costs >= 0;
-      costs = costs < std::numeric_limits<T>::infinity() ? costs : 0;
+      const auto is_finite = costs < std::numeric_limits<T>::infinity();
+      are_finite &= is_finite;
+      costs = is_finite ? costs : 0;
       largest[chain] = costs > largest[chain] ? costs : largest[chain];
     }
   };
@@ -33,12 +36,12 @@ double largest_of(std::span<const T> line) {
   for (; line.size() > last.size(); line = line.subspan(last.size())) take(line.data());
   std::ranges::copy(line, last.begin());
   take(last.data());
-  double most = 0;
   for (std::size_t i = 0; i < last.size(); ++i) {
-    if (is_valid[i % kLanes] == 0) return std::numeric_limits<double>::quiet_NaN();
-    most = std::max<double>(most, largest[i / kLanes][i % kLanes]);
+    if (is_valid[i % kLanes] == 0) return false;
+    survey.are_all &= are_finite[i % kLanes] != 0;
+    survey.largest = std::max<double>(survey.largest, largest[i / kLanes][i % kLanes]);
   }
-  return most;
+  return true;
 }
 
 }  // namespace
@@ -66,15 +69,16 @@ CostSurvey survey_costs(const CostMatrix& costs, bool asks_if_whole, Workers& wo
         const std::size_t col = at % values.cols();
         const std::span line(row_of<T>(values, at / values.cols()) + col,
                              std::min(values.cols() - col, cells.end - at));
-        const double largest = largest_of(line);
-        if (!range.holds(largest)) MatrixSource(costs, range).check_all();
-        part.add(largest);
+        if (!add_line(line, part) || !range.holds(part.largest)) {
+          MatrixSource(costs, range).check_all();
+        }
         for (std::size_t i = 0; part.are_whole && i < line.size(); ++i) part.add(line[i]);
         at += line.size();
       }
     });
     const std::scoped_lock lock(mutex);
-    all = {std::max(all.largest, part.largest), all.are_whole && part.are_whole};
+    all = {std::max(all.largest, part.largest), all.are_whole && part.are_whole,
+           all.are_all && part.are_all};
   });
   return all;
 }

@@ -11,8 +11,10 @@ namespace nucleate {
 struct CostSurvey {
   double largest = 0;
   bool are_whole = true;
+  bool are_all = true;  ///< Whether no other cost is infinite.
 
   void add(double cost) {
+    are_all &= !std::isinf(cost);
     if (std::isinf(cost)) return;
     largest = cost > largest ? cost : largest;
     are_whole &= cost >= 0x1p52 || (cost + 0x1p52) - 0x1p52 == cost;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <optional>
 #include <utility>
 
 #include "core/errors.hpp"
@@ -11,6 +12,7 @@
 #include "kmedoids/labeller.hpp"
 #include "kmedoids/starts.hpp"
 #include "kmedoids/swap/swap_search.hpp"
+#include "kmedoids/swap/table_search.hpp"
 
 namespace nucleate {
 namespace {
@@ -38,6 +40,15 @@ std::vector<Index> starting_sites(const CostMatrix& costs, const PMedianOptions&
   return sites;
 }
 
+/// A table has no fixed sites and no anneal, so it is used only where neither would be missed.
+bool may_use_table(const CostMatrix& costs, const PMedianOptions& options) {
+  const std::size_t sites = costs.sites();
+  const bool anneals = options.effort == Effort::high ||
+                       (options.effort == Effort::medium && glance_size(sites, options.p) > 0);
+  return costs.clients() == sites && options.p > 1 && options.fixed.empty() && !anneals &&
+         suits_table(costs, sites, options.p);
+}
+
 struct Answer {
   std::vector<Index> sites;  ///< With the fixed ones first.
   PMedianResult result;
@@ -45,7 +56,9 @@ struct Answer {
 
 Answer solve(const CostProblem& problem, std::vector<Index> start, const SwapPlan& plan,
              Random random) {
-  Outcome outcome = swap_search(problem, std::move(start), plan, random);
+  Outcome outcome = problem.table != nullptr
+                        ? table_search(problem, std::move(start), plan.max_passes)
+                        : swap_search(problem, std::move(start), plan, random);
   std::vector<Index> sorted = outcome.sites;
   std::ranges::sort(sorted);
   Labelling labelling = label_clients(problem, sorted, outcome.known_sites);
@@ -102,7 +115,9 @@ PMedianResult p_median(const CostMatrix& costs, const PMedianOptions& options) {
   const Weights weights(options.weights, costs.clients());
   const CostInput input = costs;
   const MemoryNeeds session_needs = cost_session_needs(input, costs.clients(), options.p);
-  const MemoryNeeds search_needs = swap_search_needs(costs.clients(), costs.sites(), options.p);
+  MemoryNeeds search_needs = swap_search_needs(costs.clients(), costs.sites(), options.p);
+  const bool wants_table = may_use_table(costs, options);
+  if (wants_table) search_needs.shared += CostTable::least_bytes(costs.sites(), options.p);
   MemoryBudget budget(options.execution.max_memory,
                       {session_needs.shared + search_needs.shared,
                        session_needs.per_thread + search_needs.per_thread},
@@ -110,9 +125,11 @@ PMedianResult p_median(const CostMatrix& costs, const PMedianOptions& options) {
   const CostJob job{input, {}, Purpose::fit, /*allows_infinity=*/true, options.execution.device,
                     budget};
   const auto session = open_cost_session(job, workers);
-  const CostProblem problem{job, *session, weights, workers};
 
   const CostSurvey survey = survey_costs(costs, options.bound, workers);
+  std::optional<CostTable> table;
+  if (wants_table && survey.are_all) table.emplace(open_cost_table(job, *session, workers));
+  const CostProblem problem{job, *session, weights, workers, {}, table ? &*table : nullptr};
   const double dearest = survey.largest > 0 ? survey.largest : 1;
   CostSurvey demands;
   double demand = 0;

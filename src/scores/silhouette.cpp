@@ -23,6 +23,7 @@ namespace nucleate {
 namespace {
 
 constexpr std::size_t kTileCols = 256;
+constexpr std::size_t kShortTileRows = 128;
 
 template <class T>
 double sum_of(const T* values, std::size_t count) {
@@ -108,7 +109,7 @@ class PairScan {
         members_(members),
         workers_(workers),
         tallies_(members),
-        tile_rows_(sorted.rows() < 4096 ? 128 : 480),
+        tile_rows_(sorted.rows() < 4096 ? kShortTileRows : 480),
         tiles_(workers.count() * tile_rows_ * kTileCols) {}
 
   double run() {
@@ -116,19 +117,22 @@ class PairScan {
     for (std::size_t first = 0; first < rows; first += kTileCols) {
       workers_.report({"scoring", first * first / rows, rows});
       const Range cols{first, std::min(first + kTileCols, rows), 0};
-      // One more tile is the diagonal one.
+      // The diagonal tile follows the others, in strips.
       std::vector<std::vector<Run>> runs(ceil_div(first, tile_rows_));
-      workers_.for_ranges(
-          {runs.size() + 1, tile_rows_ * kTileCols * (sorted_.cols() / 8 + 2)}, [&](Range tiles) {
-            for (std::size_t tile = tiles.begin; tile < tiles.end; ++tile) {
-              if (tile == runs.size())
-                measure(cols, cols, diagonal_.data());
-              else
-                runs[tile] = scan(
-                    {tile * tile_rows_, std::min((tile + 1) * tile_rows_, first), tiles.worker},
-                    cols);
-            }
-          });
+      const Loop loop{runs.size() + ceil_div(cols.size(), kShortTileRows),
+                      tile_rows_ * kTileCols * (sorted_.cols() / 8 + 2)};
+      workers_.for_ranges(loop, [&](Range tiles) {
+        for (std::size_t tile = tiles.begin; tile < tiles.end; ++tile) {
+          if (tile < runs.size()) {
+            const std::size_t end = std::min((tile + 1) * tile_rows_, first);
+            runs[tile] = scan({tile * tile_rows_, end, tiles.worker}, cols);
+            continue;
+          }
+          const std::size_t offset = (tile - runs.size()) * kShortTileRows;
+          measure({first + offset, std::min(first + offset + kShortTileRows, cols.end), 0}, cols,
+                  &diagonal_[offset * cols.size()]);
+        }
+      });
       for (std::size_t col = cols.begin; col < cols.end; ++col) {
         for (const std::vector<Run>& tile : runs) {
           for (const Run& run : tile) tallies_.add_sum(col, run.sums[col - first], run.end);

@@ -128,11 +128,8 @@ bool search_on_one_scale(const CostProblem& problem, const SwapPlan& plan, Rando
   if (plan.effort != Effort::low && !is_coarse()) {
     descent.converge(best, 1);
     Exploration exploration(landscape, descent, best, random.fork(0));
-    const std::size_t slots = outcome.sites.size();
-    // With few slots, columns are long and there is little to find.
-    const std::size_t count =
-        std::min({70 + 5 * slots, 8 + candidates.size() / 6, candidates.size() * slots / 600});
-    if (count >= 8) exploration.glance(count);
+    const std::size_t count = glance_size(candidates.size(), outcome.sites.size());
+    if (count > 0) exploration.glance(count);
     if (plan.effort == Effort::high && !is_coarse()) exploration.search(candidates);
   }
   const bool has_converged = !is_coarse() && descent.converge(best);
@@ -142,6 +139,12 @@ bool search_on_one_scale(const CostProblem& problem, const SwapPlan& plan, Rando
 }
 
 }  // namespace
+
+std::size_t glance_size(std::size_t sites, std::size_t slots) {
+  // With few slots, columns are long and there is little to find.
+  const std::size_t count = std::min({70 + 5 * slots, 8 + sites / 6, sites * slots / 600});
+  return count >= 8 ? count : 0;
+}
 
 MemoryNeeds swap_search_needs(std::size_t clients, std::size_t sites, std::size_t slots) {
   // Horizons, the costs that place them, prices, and three solutions; lists of sites.

@@ -20,6 +20,9 @@ struct SwapPlan {
   double cost_of_no_service = 0;
 };
 
+/// How long an anneal medium effort makes; 0 for none.
+std::size_t glance_size(std::size_t sites, std::size_t slots);
+
 MemoryNeeds swap_search_needs(std::size_t clients, std::size_t sites, std::size_t slots);
 
 /// Ends where no single swap helps, unless the passes run out, and never above the start's loss.
