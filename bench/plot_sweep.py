@@ -20,7 +20,7 @@ def main() -> None:
     tasks = sorted(means, key=means.__getitem__)
 
     plt.rcParams |= {"svg.fonttype": "none", "svg.hashsalt": "nucleate", "font.size": 9}
-    figure, axes = plt.subplots(figsize=(7.5, 4), layout="constrained")
+    figure, axes = plt.subplots(figsize=(7.5, 5), layout="constrained")
     for place, task in enumerate(tasks):
         axes.plot(ratios[task], [place] * len(ratios[task]), "o", color="C0", alpha=0.35, mew=0)
         axes.plot(means[task], place, "|", color="black", ms=14, mew=2)
