@@ -111,3 +111,32 @@ def test_or_library_optima(public_data, number):
 def test_bad_input_is_named(arguments, message):
     with pytest.raises(ValueError, match=message):
         p_median(**{"costs": np.ones((3, 4)), "p": 2, **arguments})
+
+
+@pytest.mark.parametrize("has_gap", [False, True])
+@pytest.mark.parametrize("effort", ["low", "medium"])
+def test_no_swap_helps_on_a_small_square_matrix(rng, effort, has_gap):
+    costs = rng.random((45, 45))
+    costs[44, 43] = np.inf if has_gap else 0
+    demands = rng.integers(3, size=45)
+    demands[44] = 1
+    result = p_median(costs, 4, demands, effort=effort, bound=True)
+
+    def cost_of(sites):
+        return demands @ costs[:, sites].min(axis=1)
+
+    assert result.cost == pytest.approx(cost_of(result.sites))
+    assert result.lower_bound <= result.cost
+    for slot in range(4):
+        kept = np.delete(result.sites, slot).tolist()
+        assert min(cost_of([*kept, site]) for site in range(45)) >= result.cost * (1 - 1e-12)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("bad", [-1, np.nan, -np.inf])
+def test_a_bad_cost_is_found_in_any_column(dtype, bad):
+    for col in range(37):
+        costs = np.ones((3, 37), dtype)
+        costs[1, col] = bad
+        with pytest.raises(ValueError, match=f"row 1, column {col} "):
+            p_median(costs, 2)
