@@ -9,8 +9,8 @@ namespace nucleate::cpu::NUCLEATE_SET {
 /// For the sums of four centres from `first` on: at most `kHuge`, but infinite past the last.
 template <class T>
 NUCLEATE_INLINE Vec<float, 4> pair_scores(const Scan<T>& scan, std::size_t first, Vec<T, 4> sums) {
-  const auto exists = lane_indices<Vec<std::int32_t, 4>>() <
-                      static_cast<std::int32_t>(scan.centers.count - first);
+  const auto exists =
+      lane_indices<Vec<std::int32_t, 4>>() < static_cast<std::int32_t>(scan.centers.count - first);
   return exists ? low_end(in_units(sums, scan.space), scan.space.parallel)
                 : splat<Vec<float, 4>>(kInfinity);
 }
