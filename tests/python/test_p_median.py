@@ -135,8 +135,8 @@ def test_no_swap_helps_on_a_small_square_matrix(rng, effort, has_gap):
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 @pytest.mark.parametrize("bad", [-1, np.nan, -np.inf])
 def test_a_bad_cost_is_found_in_any_column(dtype, bad):
-    for col in range(37):
+    for site in range(37):
         costs = np.ones((3, 37), dtype)
-        costs[1, col] = bad
-        with pytest.raises(ValueError, match=f"row 1, column {col} "):
+        costs[1, site] = bad
+        with pytest.raises(ValueError, match=f"row 1, column {site} "):
             p_median(costs, 2)
