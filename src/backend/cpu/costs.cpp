@@ -107,7 +107,7 @@ Method Costs::for_all_distances(std::size_t centers) const {
 bool Costs::favours_measuring_all(Method screen) const {
   const auto centers = static_cast<double>(centers_);
   const double exact = cols_ / 2 + 35;
-  const double screened = static_cast<double>(row(screen, centers_));
+  const auto screened = static_cast<double>(row(screen, centers_));
   return centers_ <= kMaxCountedCenters &&
          centers * (exact + 0.4 * centers) <= screened + static_cast<double>(top_) * (exact + 85);
 }
