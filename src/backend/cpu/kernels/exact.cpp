@@ -173,13 +173,6 @@ double reference_distance(const double* a, const double* b, std::size_t cols, co
   return distance(a, b, cols, next);
 }
 
-double reference_distance(const float* a, const float* b, std::size_t cols) {
-  return distance(a, b, cols);
-}
-double reference_distance(const double* a, const double* b, std::size_t cols) {
-  return distance(a, b, cols);
-}
-
 SumTerms terms_for(Term term, bool wide_clients, bool wide_sites) {
   return pick_terms(term, wide_clients, wide_sites, []<class C, class S>(auto kind, C, S) {
     return &sum_terms<decltype(kind)::value, C, S>;

@@ -7,11 +7,11 @@
 
 namespace nucleate::cpu::NUCLEATE_SET {
 
-double reference_distance(const float* a, const float* b, std::size_t cols);
-double reference_distance(const double* a, const double* b, std::size_t cols);
-/// Likewise, and fetches the row `next` meanwhile.
-double reference_distance(const float* a, const float* b, std::size_t cols, const float* next);
-double reference_distance(const double* a, const double* b, std::size_t cols, const double* next);
+// Any row `next` is fetched meanwhile.
+double reference_distance(const float* a, const float* b, std::size_t cols,
+                          const float* next = nullptr);
+double reference_distance(const double* a, const double* b, std::size_t cols,
+                          const double* next = nullptr);
 
 // As in `CostKernels`.
 SumTerms terms_for(Term term, bool wide_clients, bool wide_sites);
