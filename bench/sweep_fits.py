@@ -18,10 +18,12 @@ from sweep_contest import MOST_WORK, Contest, estimators, plain
 from sweep_inputs import MOST_VALUES, Array, Shape, draw_shape, log_uniform, make_rows, pick
 
 
+def _is_affordable(shape: Shape, passes: float) -> bool:
+    return passes * shape.rows * (shape.k + 8) * (shape.cols + 32) <= MOST_WORK
+
+
 def _draw(rng: np.random.Generator, passes: float) -> tuple[Shape, Array]:
-    shape = draw_shape(
-        rng, False, lambda own: passes * own.rows * (own.k + 8) * (own.cols + 32) <= MOST_WORK
-    )
+    shape = draw_shape(rng, False, partial(_is_affordable, passes=passes))
     return shape, make_rows(rng, shape)[0]
 
 
@@ -103,10 +105,7 @@ def batch(rng: np.random.Generator, _: Path) -> Contest:
     shape = draw_shape(
         rng,
         False,
-        lambda own: (
-            own.rows * own.cols * count <= MOST_VALUES
-            and 150 * count * own.rows * (own.k + 8) * (own.cols + 32) <= MOST_WORK
-        ),
+        lambda own: own.rows * own.cols * count <= MOST_VALUES and _is_affordable(own, 150 * count),
     )
     shape = replace(shape, layout="rows")
     X = np.stack([make_rows(rng, shape)[0] for _ in range(count)])
