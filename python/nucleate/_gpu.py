@@ -17,8 +17,7 @@ _LEGACY_DEFAULT_STREAM = 1
 
 def is_on_gpu(array: Any) -> bool:
     return (
-        array is not None
-        and not isinstance(array, np.ndarray)
+        not isinstance(array, np.ndarray)
         and hasattr(type(array), "__dlpack_device__")
         and array.__dlpack_device__()[0] == _CUDA_DEVICE
     )

@@ -38,7 +38,7 @@ bool add_line(std::span<const T> line, CostSurvey& survey) {
   take(last.data());
   for (std::size_t i = 0; i < last.size(); ++i) {
     if (is_valid[i % kLanes] == 0) return false;
-    survey.are_all &= are_finite[i % kLanes] != 0;
+    survey.are_finite &= are_finite[i % kLanes] != 0;
     survey.largest = std::max<double>(survey.largest, largest[i / kLanes][i % kLanes]);
   }
   return true;
@@ -78,7 +78,7 @@ CostSurvey survey_costs(const CostMatrix& costs, bool asks_if_whole, Workers& wo
     });
     const std::scoped_lock lock(mutex);
     all = {std::max(all.largest, part.largest), all.are_whole && part.are_whole,
-           all.are_all && part.are_all};
+           all.are_finite && part.are_finite};
   });
   return all;
 }

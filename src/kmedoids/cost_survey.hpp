@@ -7,14 +7,14 @@
 
 namespace nucleate {
 
-/// Of the finite costs.
+/// `largest` and `are_whole` are of the finite costs.
 struct CostSurvey {
   double largest = 0;
   bool are_whole = true;
-  bool are_all = true;  ///< Whether no other cost is infinite.
+  bool are_finite = true;
 
   void add(double cost) {
-    are_all &= !std::isinf(cost);
+    are_finite &= !std::isinf(cost);
     if (std::isinf(cost)) return;
     largest = cost > largest ? cost : largest;
     are_whole &= cost >= 0x1p52 || (cost + 0x1p52) - 0x1p52 == cost;

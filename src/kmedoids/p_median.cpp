@@ -128,7 +128,7 @@ PMedianResult p_median(const CostMatrix& costs, const PMedianOptions& options) {
 
   const CostSurvey survey = survey_costs(costs, options.bound, workers);
   std::optional<CostTable> table;
-  if (wants_table && survey.are_all) table.emplace(open_cost_table(job, *session, workers));
+  if (wants_table && survey.are_finite) table.emplace(open_cost_table(job, *session, workers));
   const CostProblem problem{job, *session, weights, workers, {}, table ? &*table : nullptr};
   const double dearest = survey.largest > 0 ? survey.largest : 1;
   CostSurvey demands;

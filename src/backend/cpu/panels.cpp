@@ -32,7 +32,7 @@ Centers<T> Panels<T>::pack(Method method, const T* values, std::span<const std::
       .count = position_of_.size(),
       .at_position = at_position_.data(),
       .position_of = position_of_.data(),
-      .panels = reinterpret_cast<const std::byte*>(values),
+      .panels = reinterpret_cast<const std::byte*>(values),  // As they lie, unless packed below.
       .panel_count = at_position_.size() / kPanelWidth,
       .panel_bytes = coded ? store_.plan().code_sizes.panel_bytes : kPanelWidth * center_bytes};
   if (!uses_panels(method) && !multiplies) return centers;

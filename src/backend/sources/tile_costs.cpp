@@ -50,7 +50,10 @@ Buffer<double> panels_of(const MetricRows& rows, Indices picked, const ColumnOrd
       for (std::size_t i = 0; i < kTermPanel; ++i) {
         const Index row = picked[std::min(first + i, picked.size() - 1)];
         values[i] = static_cast<const T*>(rows.row(row));
-        if (!rows.is_plain()) values[i] = std::copy_n(values[i], cols, &converted[i * cols]) - cols;
+        if (!rows.is_plain()) {  // The next row would take its slot.
+          std::copy_n(values[i], cols, &converted[i * cols]);
+          values[i] = &converted[i * cols];
+        }
         factors[i] = rows.factor(row);
       }
       for (std::size_t col = 0; col < cols; ++col) {
